@@ -101,6 +101,8 @@ type Options struct {
 	Alone bool
 	// MostBlocks, if set, lowers the limit on the size of each side.
 	MostBlocks int
+	// Width, if it is not 0, is the bits that each int must fit. It is only for LowerChecked. See width.go.
+	Width int
 	// Until gives up the lowering, as unsupported, once it is closed.
 	Until <-chan struct{}
 	// Types replace parameters' annotations, and Conditions narrow the domain further.

@@ -23,7 +23,10 @@ func clauses(r result.Result) (all []clause) {
 		all = append(all, clause{"ensures", text})
 	}
 	if all == nil {
-		return []clause{{"contract", "no clauses, so only that it finishes without an exception"}}
+		all = []clause{{"contract", "no clauses, so only that it finishes without an exception"}}
+	}
+	if r.Contract.Width != 0 {
+		all = append(all, clause{"width", fmt.Sprint(r.Contract.Width, " bits")})
 	}
 	return all
 }

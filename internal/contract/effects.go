@@ -22,12 +22,12 @@ var (
 		rsplit rstrip split splitlines startswith strip swapcase title translate upper zfill copy get items keys
 		values fromkeys difference intersection isdisjoint issubset issuperset symmetric_difference union
 		as_integer_ratio bit_count bit_length conjugate from_bytes to_bytes is_integer match fullmatch search
-		findall group groups start end span _replace _asdict`)
+		findall group groups start end span _replace _asdict quantize is_finite is_nan`)
 	pureModules   = pyast.Names(`math cmath unicodedata`)
 	pureFunctions = pyast.Names(`
 		re.match re.fullmatch re.search re.findall re.split re.escape collections.Counter fractions.Fraction
 		itertools.pairwise itertools.product itertools.combinations itertools.permutations itertools.accumulate
-		itertools.chain numpy.all numpy.any numpy.min numpy.max numpy.sum numpy.ptp numpy.allclose
+		decimal.Decimal itertools.chain numpy.all numpy.any numpy.min numpy.max numpy.sum numpy.ptp numpy.allclose
 		numpy.array_equal`)
 )
 

@@ -33,7 +33,7 @@ func (w *Workspace) configure(given Options) error {
 			w.Claims.Width = settings.Width
 		}
 		if w.Claims.Width != 0 && !config.IsWidth(w.Claims.Width) {
-			return errors.New("the width must be " + config.Widths + ", or 0 for none")
+			return errors.New("no word has that width; give " + config.Widths + ", or 0 for none")
 		}
 	}
 	given.Jobs = cmp.Or(given.Jobs, settings.Jobs)

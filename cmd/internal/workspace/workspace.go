@@ -148,6 +148,7 @@ type KnownProducts func(old, next *ir.Machine) *product.Product
 func (w *Workspace) NewProver(ledger *edits.Ledger, known KnownProducts) (*relational.Prover, error) {
 	z3 := sync.OnceValues(func() (string, error) { return smt.FindZ3(w.Z3) })
 	return relational.New(relational.Options{
+		Width:  cmp.Or(w.Claims, new(Claims)).Width,
 		Python: w.Interpreter, Ledger: ledger, Z3: z3, Assume: w.Assume, Contracts: w.Contracts, Known: known,
 	})
 }

@@ -67,7 +67,7 @@ func joinAlike(a, b *Type) *Type {
 	case a.FromCaller != b.FromCaller:
 		return a.Erased()
 	}
-	joined := &Type{Kind: a.Kind, Class: a.Class, FromCaller: a.FromCaller}
+	joined := &Type{Kind: a.Kind, Class: a.Class, Bounded: a.Bounded && b.Bounded, FromCaller: a.FromCaller}
 	for i := range a.Args {
 		joined.Args = append(joined.Args, Join(a.Args[i], b.Args[i]))
 	}
@@ -108,6 +108,6 @@ func (t *Type) Within(u *Type) bool {
 	case t.Kind == Dict && u.Kind == Mapping:
 		return slices.EqualFunc(t.Args, u.Args, (*Type).Within)
 	}
-	return t.Kind == u.Kind && t.Class == u.Class && (u.Literals == nil || t.Equal(u)) &&
+	return t.Kind == u.Kind && t.Class == u.Class && (u.Literals == nil || t.Equal(u)) && (t.Bounded || !u.Bounded) &&
 		slices.EqualFunc(t.Args, u.Args, (*Type).Within)
 }

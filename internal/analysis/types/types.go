@@ -96,6 +96,7 @@ type Type struct {
 	// AllocatedAt marks a list that the callable itself has made, at one of these allocation sites.
 	AllocatedAt []*pyast.Node
 	Limit       int64         // an int lies in 0..Limit-1, if this is not 0
+	Bounded     bool          // an int fits the word that the code is held to
 	Literals    []pyval.Value // if set, the only values
 }
 
@@ -206,7 +207,7 @@ func (t *Type) Equal(u *Type) bool {
 		return true
 	}
 	return t.Kind == u.Kind && t.Class == u.Class && t.FromCaller == u.FromCaller && t.Limit == u.Limit &&
-		t.Variable == u.Variable && slices.Equal(t.AllocatedAt, u.AllocatedAt) &&
+		t.Variable == u.Variable && t.Bounded == u.Bounded && slices.Equal(t.AllocatedAt, u.AllocatedAt) &&
 		slices.EqualFunc(t.Args, u.Args, (*Type).Equal) &&
 		slices.EqualFunc(t.Literals, u.Literals, sameLiteral)
 }

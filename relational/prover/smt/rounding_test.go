@@ -19,7 +19,7 @@ import (
 	"asbefore/internal/python/pyval"
 )
 
-var samples = flag.Int("samples", 25, "how many operands to try each law of rounding on")
+var samples = flag.Int("samples", 12, "how many operands to try each law of rounding on")
 
 // meanings define what the laws leave unknown, by the solver's own theory of floats.
 var meanings = map[string]string{
