@@ -76,7 +76,7 @@ func (p *Prover) Admits(ctx context.Context, callable *project.Callable) error {
 }
 
 func (p *Prover) checkOptions(ctx context.Context, g goal) encode.Options {
-	options := encode.Options{Until: ctx.Done()}
+	options := encode.Options{Until: ctx.Done(), Width: p.options.Width}
 	if g.asked {
 		p.narrow(&options, g)
 	}

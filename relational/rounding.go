@@ -3,8 +3,11 @@ package relational
 import (
 	"slices"
 
+	"asbefore/encode"
 	"asbefore/encode/ir"
+	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/types"
 	"asbefore/relational/prover/smt"
 )
 
@@ -45,6 +48,18 @@ func (f *finder) withRounding(p *plan, search func(*plan)) {
 	if again.product != nil && p.product == nil || len(again.unmet) < len(p.unmet) && !exhausted {
 		p.adopt(again)
 	}
+}
+
+// wholeDecimals narrows each argument that is a Decimal to that of some int, which a model can then choose.
+func wholeDecimals(inputs []encode.Input) (ints, facts []*term.Term) {
+	for _, input := range inputs {
+		if input.Type.Kind == types.Decimal {
+			n := term.Var(input.Var.Name+"_whole", term.IntSort)
+			whole := term.Pure(pyop.DecimalOfInt.In(pyop.OnDecimals), term.ValSort, term.Box(term.TagInt, n))
+			ints, facts = append(ints, n), append(facts, term.Eq(input.Value, whole))
+		}
+	}
+	return ints, facts
 }
 
 // isStraight reports whether a plan has neither a loop nor a call, and so gains little from a thorough search.

@@ -34,7 +34,7 @@ func (a *Attempt) checkVacuity(ctx context.Context) error {
 	if subject.encoding == nil || subject.vacuous || p.options.Known != nil {
 		return nil
 	}
-	g, options := subject.goal, encode.Options{Until: ctx.Done()}
+	g, options := subject.goal, encode.Options{Until: ctx.Done(), Width: p.options.Width}
 	p.narrow(&options, g)
 	claims := contracts.Claims{Of: p.contractOf}
 	if g.claim != nil {
@@ -66,9 +66,10 @@ func (a *Attempt) checkVacuity(ctx context.Context) error {
 // arguments, and Z3 must then prove that they meet the conditions whatever the uninterpreted operations do.
 func hasExample(solver *z3.Solver, domain *contracts.Domain) bool {
 	small := newInputReader(domain.Inputs)
+	wholes, areWhole := wholeDecimals(domain.Inputs)
 	for _, reader := range []*inputReader{{}, small} {
-		parts := slices.Concat(reader.wanted, readsIn(domain.Met))
-		facts := append(slices.Clip(reader.facts), domain.Given)
+		parts := slices.Concat(reader.wanted, readsIn(domain.Met), wholes)
+		facts := slices.Concat(reader.facts, areWhole, []*term.Term{domain.Given})
 		nonlinear := align.Multiplies(domain.Met)
 		met := append(slices.Clip(facts), domain.Met)
 		model := solver.Check(z3.Query{Facts: met, Wanted: parts, Nonlinear: nonlinear})

@@ -47,7 +47,8 @@ func (c *checker) summaryOf(callee *project.Callable) *summary {
 		return found
 	}
 	all.known[callee] = nil
-	encoding, inner, err := Claims{Of: c.Of}.lowerChecked(callee, all, encode.Options{}, c.l.LowerChecked)
+	options := encode.Options{Width: c.subject.Options.Width}
+	encoding, inner, err := Claims{Of: c.Of}.lowerChecked(callee, all, options, c.l.LowerChecked)
 	if err != nil || inner.summary == nil {
 		return nil
 	}
