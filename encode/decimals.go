@@ -26,7 +26,7 @@ const mostPlaces, mostDigits = 18, 28
 func (p typePremises) HasDecimals() bool { return p.l.hasDecimals() }
 
 func (j *job) hasDecimals() bool {
-	return j.options.ContractUse() == Check && j.contextChanger() == nil
+	return j.takesDeclaredTypes() && j.contextChanger() == nil
 }
 
 func (j *job) contextChanger() *project.Module {
@@ -100,7 +100,7 @@ var (
 // decimalFunction returns nil unless the call makes a decimal, or is of a builtin on one.
 func (l *operations) decimalFunction(name string, given []Argument) Value {
 	args, plain := PlainValues(given)
-	if !plain || len(args) == 0 || !l.checks() {
+	if !plain || len(args) == 0 || !l.takesDeclaredTypes() {
 		return nil
 	}
 	first := args[0]
@@ -108,7 +108,7 @@ func (l *operations) decimalFunction(name string, given []Argument) Value {
 	switch {
 	case name == "decimal.Decimal" && len(args) == 1 && l.hasDecimals():
 		return l.newDecimal(l.resolve(first))
-	case name == "decimal.Decimal" && !l.hasDecimals():
+	case name == "decimal.Decimal" && l.checks() && !l.hasDecimals():
 		l.giveUp("it makes a Decimal, and " + l.contextChanger().Path + " may change the decimal context")
 		return Never
 	case !isOnDecimal:

@@ -83,6 +83,9 @@ func className(t *types.Type) string {
 }
 
 func (l *operations) surelyInstance(t *types.Type, class Value) (answer, sure bool) {
+	if named, _ := class.(static); project.IsExternal(named.of, "decimal.Decimal") && l.hasDecimals() {
+		return t.Kind == types.Decimal, t.Kind == types.Decimal || className(t) != ""
+	}
 	if !l.isClass(class) {
 		return false, false
 	}
