@@ -13,7 +13,7 @@ TYPE_CHECKER := $(TOOLS)/basedpyright-$(BASEDPYRIGHT)
 INSTALLERS := $(TOOLS)/uv-$(UV)-pre-commit-$(PRE_COMMIT)
 VENV := $(TOOLS)/ruff-$(RUFF)-mypy-$(MYPY)
 
-.PHONY: bench build census demo deps fuzz guard-benchmark published-contracts release scale soundness soundness-pairs soundness-projects stdlib-types synthetic-study test test-basedpyright test-dafny test-lean test-pythons test-temporal test-wheel wheel lint lint-go lint-python lint-workflows
+.PHONY: bench build census demo deps fuzz guard-benchmark published-contracts release scale soundness soundness-pairs soundness-projects stdlib-types synthetic-study test test-basedpyright test-cost test-dafny test-lean test-pythons test-temporal test-wheel wheel lint lint-go lint-python lint-workflows
 
 build:
 	go build -o asbefore ./cmd/asbefore
@@ -59,6 +59,10 @@ test-temporal:
 # Runs 10,000 tiny comparisons through Temporal, and fails if a history or the memory grows too large.
 synthetic-study: build
 	tools/scripts/with-temporal go run ./casestudies/internal/synthetic -asbefore ./asbefore $(SYNTHETIC)
+
+# Every sample of a cost clause, and of a caveat on cost. The tests run a few.
+test-cost: deps
+	go test ./cmd/internal/pipeline ./witness -run 'Costs|CPythonCounts|HigherOrder' -all-costs
 
 # Lowers every function of the standard library. It takes minutes, so the tests leave it out.
 census:

@@ -70,7 +70,7 @@ func (l *lowerer) callExpr(n *pyast.Node, awaited bool) Value {
 		if result != nil {
 			return result
 		}
-		result = l.call(callee, args)
+		result = l.called(callee, args)
 	}
 	if awaited {
 		return l.perform(pyop.Await, result)

@@ -49,7 +49,7 @@ func (l *lowerer) testChain(n *pyast.Node) (yes, no *state) {
 	left := l.expr(n.Left())
 	for i, op := range n.Ops() {
 		right := l.comparand(op, n.Comparators()[i:])
-		yes, no = l.split(l.truth(l.compare(op, left, right)))
+		yes, no = l.split(l.truth(l.comparison(op, left, right)))
 		l.st, failed, left = yes, append(failed, no), right
 	}
 	return yes, l.joinPaths(failed...)
@@ -57,7 +57,7 @@ func (l *lowerer) testChain(n *pyast.Node) (yes, no *state) {
 
 func (l *lowerer) comparisons(left Value, ops []pyast.Operator, operands []*pyast.Node) Value {
 	right := l.comparand(ops[0], operands)
-	result := l.compare(ops[0], left, right)
+	result := l.comparison(ops[0], left, right)
 	if len(ops) == 1 {
 		return result
 	}

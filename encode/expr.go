@@ -26,6 +26,7 @@ func (l *lowerer) evaluate(n *pyast.Node) Value {
 	if c, ok := v.(closure); ok && c.key != nil {
 		v = l.comparedKey(c)
 	}
+	l.chargeResult(n, v)
 	l.noteOperand(n, v)
 	l.pin(v)
 	return v

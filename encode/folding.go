@@ -90,6 +90,9 @@ func (l folder) folded(n *pyast.Node) Value {
 	if !n.Is(comprehensions...) && l.consumer(n) == "" || bindsOrWaits(n) || n.Any(syntax.Unpacks) {
 		return nil
 	}
+	if !l.paysForFolding(n) {
+		return nil
+	}
 	if l.symbolic != nil && l.raise == l.symbolic.raise { // no handler can tell which exception it raises
 		return l.gathered(n, l.foldNow(n))
 	}

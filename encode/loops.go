@@ -123,6 +123,7 @@ func (l *lowerer) isConsumedAtOnce(n *pyast.Node) bool {
 func (l *lowerer) loopBody(list []*pyast.Node, brk *label) {
 	outer := l.exits
 	l.brk, l.cont = brk, l.newLabel()
+	l.chargeRound()
 	l.stmts(list)
 	l.jump(l.cont, None)
 	l.resume(l.cont)
@@ -204,6 +205,7 @@ func (l *lowerer) clauses(n *pyast.Node, each func()) {
 	from = func(clauses []*pyast.Node, it Value) {
 		l.iterate(it, func(item Value) {
 			next, pinned := l.newLabel(), len(l.pinned)
+			l.chargeRound()
 			l.assign(clauses[0].Target(), item)
 			for _, filter := range clauses[0].Ifs() {
 				yes, no := l.test(filter)

@@ -41,6 +41,7 @@ type lowerer struct {
 	*operations
 	defined     []*term.Function
 	cellNumbers map[flow.Variable]int
+	meter       *meter // nil unless steps are counted
 }
 
 // pass is one attempt to lower one version.

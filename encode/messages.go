@@ -75,6 +75,9 @@ func (l *lowerer) formats(n *pyast.Node) bool {
 
 // preparesMessage recognises `msg = ...` before `raise Error(msg)`, where msg has no other use.
 func (l *lowerer) preparesMessage(assign, raise *pyast.Node) bool {
+	if l.meter != nil { // the assignment must pay for its text
+		return false
+	}
 	if l.inModel() || !assign.Is(pyast.Assign) || len(assign.Targets()) != 1 || !assign.Targets()[0].Is(pyast.Name) {
 		return false
 	}

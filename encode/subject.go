@@ -114,6 +114,7 @@ func (l *lowerer) activate(f *frame, resumable bool, body func(), ret *label) {
 	if resumable {
 		l.raise = l.newLabel()
 	}
+	l.chargeCall()
 	body()
 	l.jump(ret, None)
 	if escaped := l.raise; resumable {

@@ -176,7 +176,7 @@ func obligation(c *contract.Contract, broken contracts.Obligation) result.Obliga
 		Kind: string(broken.Kind), Clause: broken.Clause, Why: broken.Why,
 		Path: broken.Pos.Path, Line: broken.Pos.Line,
 	}
-	clauses := append(slices.Clone(c.Ensures), c.Decreases)
+	clauses := append(slices.Clone(c.Ensures), c.Decreases, c.Cost)
 	for n, loop := range c.Loops {
 		if (ir.Pos{Path: c.Callable.Module.Path, Line: n.Line}) == broken.Pos {
 			clauses = slices.Concat(loop.Invariants, []*contract.Expr{loop.Decreases}, clauses)

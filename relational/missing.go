@@ -71,6 +71,9 @@ func (a amended) lack() *result.Missing {
 	first, own := p.unmet[0], p.goal.claim.Callable
 	loop := loopBefore(own, first)
 	switch kind := contracts.Kind(first.Kind); {
+	case kind == contracts.Cost && quotedCode.MatchString(first.Why):
+		text := "a price in steps for " + quotedCode.FindString(first.Why)
+		return &result.Missing{Kind: result.MissingModel, Text: text}
 	case kind == contracts.Termination:
 		const form = "a measure that falls at line %d and is never negative, in a `decreases` clause"
 		return &result.Missing{Kind: result.MissingMeasure, Text: fmt.Sprintf(form, first.Line)}
@@ -83,6 +86,8 @@ func (a amended) lack() *result.Missing {
 		const form = "a precondition that rules out %s at %s, or a postcondition that allows it with `raised`"
 		text := fmt.Sprintf(form, strings.TrimPrefix(first.Why, "it may raise "), lineOf(first, own))
 		return &result.Missing{Kind: result.MissingPrecondition, Text: text}
+	case kind == contracts.Cost:
+		return nil // the bound may just be too low
 	case len(p.needs) > 0:
 		const form = "a stronger postcondition of %s, since a caller knows no more of it, or else a precondition"
 		return &result.Missing{Kind: result.MissingPostcondition, Text: fmt.Sprintf(form, abridge(namesOf(p.needs)))}

@@ -22,6 +22,9 @@ func clauses(r result.Result) (all []clause) {
 	for _, text := range r.Contract.Ensures {
 		all = append(all, clause{"ensures", text})
 	}
+	if r.Contract.Cost != "" {
+		all = append(all, clause{"cost", r.Contract.Cost})
+	}
 	if all == nil {
 		all = []clause{{"contract", "no clauses, so only that it finishes without an exception"}}
 	}

@@ -10,6 +10,7 @@ import (
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/contract"
 	"asbefore/internal/python/pyast"
+	"asbefore/internal/steps"
 	"asbefore/witness/inputs"
 	"asbefore/witness/snippet"
 	"asbefore/witness/worker"
@@ -108,6 +109,9 @@ func (k *contracts) encode(c *contract.Contract, whole bool) worker.Contract {
 	}
 	if whole {
 		encoded.Ensures, encoded.Declared = k.encodeAll(c.Ensures...), k.encodeAll(c.Declared)
+		if c.Cost != nil {
+			encoded.Cost, encoded.Prices = k.encodeAll(c.Cost), steps.Prices
+		}
 		for _, n := range inOrder(c.Loops) {
 			encoded.Loops = append(encoded.Loops, worker.Claim{
 				Line: n.Line, Col: n.Col, Clauses: k.encodeAll(c.Loops[n].Invariants...),

@@ -1,10 +1,16 @@
 package witness
 
 import (
+	"flag"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 )
+
+var allCosts = flag.Bool("all-costs", false, "count every function of growth.txtar, and not only a few")
+
+var fewCosts = []string{"from_linear_to_quadratic_lookup", "three_passes_for_one", "a_search_that_stops_early"}
 
 func TestOnlyAHigherOrderOfStepsGetsACaveat(t *testing.T) {
 	text, err := os.ReadFile("testdata/growth.txtar")
@@ -16,7 +22,7 @@ func TestOnlyAHigherOrderOfStepsGetsACaveat(t *testing.T) {
 	searcher.options.Callables = mostKept // the least budget is enough
 	old, next := searcher.options.Old.Module("m.py"), searcher.options.New.Module("m.py")
 	for _, callable := range old.Callables()[1:] {
-		if callable.Private() {
+		if callable.Private() || !*allCosts && !slices.Contains(fewCosts, callable.Name) {
 			continue
 		}
 		s := searcher.For(callable, next.Callable(callable.Name))

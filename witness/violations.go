@@ -18,7 +18,7 @@ import (
 const mostViolations = 3 // witnesses of one callable
 
 // violationKinds are in the order in which a reader would want them shown.
-var violationKinds = []string{"ensures", "assert", "requires", "exception", "invariant", "width"}
+var violationKinds = []string{"ensures", "assert", "requires", "exception", "cost", "invariant", "width"}
 
 // classOf is the same for violations of one obligation.
 func classOf(b worker.Violation) string {
@@ -237,7 +237,7 @@ func violationReason(o result.Obligation) string {
 	return strings.TrimSuffix(map[string]string{
 		"ensures": "breaks its postcondition", "assert": "fails an assertion",
 		"requires": "breaks a callee's precondition", "invariant": "breaks a loop invariant",
-		"width": "computes an int that does not fit",
+		"cost": "takes more steps than its cost", "width": "computes an int that does not fit",
 	}[o.Kind]+": "+o.Clause, ": ")
 }
 

@@ -116,7 +116,8 @@ func (c *checker) summaryFor(call *activation) *summary {
 	callee := call.Callable
 	isRecursive := callee == c.subject.Callable
 	if c.l.Dead() || !c.fitsContract(call) || isRecursive && len(c.subject.Options.Conditions) > 0 ||
-		c.defining != nil || call.Frame != nil && (c.l.IsSymbolic() || !c.canForget(c.frameOf(call))) {
+		c.needsBody(call) || c.defining != nil ||
+		call.Frame != nil && (c.l.IsSymbolic() || !c.canForget(c.frameOf(call))) {
 		return nil
 	}
 	isOwn := func(e *contract.Expr) bool { return !e.Invariant && !e.RunOnly }
@@ -129,7 +130,7 @@ func (c *checker) summaryFor(call *activation) *summary {
 		c.recurs = true
 		c.checkDescent(call)
 		return c.ownSummary()
-	case c.needsContract(call):
+	case c.needsContract(call) || c.hasCost(call):
 	case !slices.ContainsFunc(call.Ensures, isOwn) || c.l.MayHaveChangedObjects():
 		return nil
 	}
@@ -228,6 +229,7 @@ func (c *checker) byContract(call *activation, known *summary) encode.Value {
 	if c.l.Dead() {
 		return encode.Never
 	}
+	c.chargeCall(call)
 	if call.Frame != nil || known.makes || !call.Trusted && c.proves() && c.l.MayHaveChangedObjects() {
 		c.l.Tick() // no other call has its outcome
 	}

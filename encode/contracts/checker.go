@@ -157,6 +157,9 @@ func (c *checker) Inline(callee *project.Callable, args map[string]encode.Value)
 		return nil
 	}
 	a := c.activate(own, args)
+	if c.l.CountsSteps() && !c.l.IsSymbolic() {
+		a.start = term.Add(c.l.Steps(), term.Int(1)) // the call itself is yet to be charged
+	}
 	a.saveOldValues()
 	return a
 }

@@ -22,6 +22,8 @@ type activation struct {
 	binding bool
 	// innermost is the loop with clauses whose body is being lowered, or nil.
 	innermost *loop
+	// start is the count of steps on entry, or nil if they are not counted.
+	start *term.Term
 }
 
 // reader gives the value of a name in a clause, or nil if it is not bound.
@@ -90,6 +92,9 @@ func (a *activation) lookUp(e *contract.Expr, name string, read reader) encode.V
 		if name == contract.OldName(i) {
 			return a.olds[old]()
 		}
+	}
+	if name == contract.Steps {
+		return a.stepsSoFar()
 	}
 	if name == contract.Ghost {
 		return ghost{a.c, a.Contract}

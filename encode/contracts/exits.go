@@ -48,12 +48,14 @@ func (c *checker) checkExits(own *activation) {
 	for _, capture := range own.Snapshots {
 		c.checkSnapshot(own, capture)
 	}
+	checkCost := c.countSteps(own)
 	ensure := func(clauses []*contract.Expr, why string, read reader) {
 		c.checkContainers()
 		defer c.settle()()
 		for _, clause := range clauses {
 			c.oblige(Postcondition, clause, why, own.holds(clause, read))
 		}
+		checkCost()
 		c.l.End(false, term.None)
 	}
 	returns := func(v encode.Value) {

@@ -34,7 +34,7 @@ var (
 		"equation",
 	}
 	// commonWords are also usual as the names of variables and decorators, so they take more to count as a clause.
-	commonWords = []string{"modifies", "predicate", "lock", "rely", "guarantee"}
+	commonWords = []string{"cost", "modifies", "predicate", "lock", "rely", "guarantee"}
 	clauseWords = slices.Concat(plainWords, commonWords)
 	clauseStart = regexp.MustCompile(`^#(?:\s*@[\s\p{Zs}]*(\w*)|\s*proofside\s+(\w+)\s*:)`)
 	// spacedMark is what formatters make of "#@". A decorator in a comment starts in the same way.
@@ -244,6 +244,8 @@ func (d *draft) headClause(c comment) {
 		d.ensure(d.after(), c.rest)
 	case "decreases":
 		d.decreases(c.rest)
+	case "cost":
+		d.cost(c.rest)
 	case "modifies":
 		d.modifies(c.rest)
 	default:

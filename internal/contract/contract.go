@@ -121,6 +121,8 @@ type Contract struct {
 	Declared *Expr
 	// Decreases falls at each recursive call, or is nil.
 	Decreases *Expr
+	// Cost is computed on entry, and bounds the steps of the call. It may be nil.
+	Cost *Expr
 
 	// Frame is what it may change, or nil if it does not say.
 	Frame *Frame
@@ -152,7 +154,7 @@ type Contract struct {
 
 // Empty reports whether nothing is claimed of the callable. Spec functions and sidecars alone claim nothing.
 func (c *Contract) Empty() bool {
-	return !c.Verified && !c.Trusted && c.Returns == nil && c.Decreases == nil && c.Frame == nil &&
+	return !c.Verified && !c.Trusted && c.Returns == nil && c.Decreases == nil && c.Cost == nil && c.Frame == nil &&
 		len(c.Types)+len(c.Requires)+len(c.Ensures)+len(c.Decorators) == 0 &&
 		len(c.Loops)+len(c.Before)+len(c.After)+len(c.Asserts)+len(c.Erased) == 0
 }

@@ -185,7 +185,7 @@ func (c *checker) name(n *pyast.Node, p piece) {
 		}
 	case name == Raised && s.exception:
 		c.use(name)
-	case name == Raised || name == Rounds || name == Ghost || strings.HasPrefix(name, "__old"):
+	case name == Raised || name == Rounds || name == Steps || name == Ghost || strings.HasPrefix(name, "__old"):
 		c.fail(p.at, "the name %q is reserved", name)
 	case !project.IsGlobal(n.In, name):
 	case name == Result && s.atExit && slices.Contains(s.variables, name):

@@ -212,6 +212,7 @@ func (d *draft) proof(at anchor, src source) {
 
 // finish fills in what follows from the clauses.
 func (d *draft) finish() {
+	d.apart(d.checkSteps)
 	d.Specs, d.Sidecars, d.Abstract = d.specs, d.sidecars, isAbstract(d.Callable)
 	d.Shared = d.shared
 	d.assumeInts()

@@ -192,6 +192,8 @@ func (w *rewriter) special(name, args item) bool {
 			w.fail(name.At, "loop_index() takes no arguments, and has a meaning only in the clauses of a loop")
 		}
 		w.add(name.At, Rounds)
+	case "steps":
+		return w.steps(name, args)
 	case "ghost":
 		if len(args.inner) == 0 || quotedName(args.inner[0].Token) == "" ||
 			len(args.inner) > 1 && args.inner[1].Text != "," {

@@ -10,7 +10,8 @@ import (
 
 // Clauses returns every expression of the contract, in no order.
 func (c *Contract) Clauses() []*Expr {
-	all := slices.Concat(c.Requires, c.Ensures, slices.Collect(maps.Values(c.Asserts)), []*Expr{c.Decreases})
+	all := slices.Concat(c.Requires, c.Ensures, slices.Collect(maps.Values(c.Asserts)),
+		[]*Expr{c.Decreases, c.Cost})
 	for _, loop := range c.Loops {
 		all = append(append(all, loop.Invariants...), loop.Decreases)
 	}

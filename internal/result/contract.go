@@ -7,14 +7,16 @@ const Verify = "verify"
 type Contract struct {
 	Requires []string `json:"requires"`
 	Ensures  []string `json:"ensures"`
+	// Cost bounds its steps.
+	Cost string `json:"cost,omitempty"`
 	// Width, if it is not 0, is the bits that each int which the callable computes must fit.
 	Width int `json:"width,omitempty"`
 }
 
 // Obligation is one thing that must hold for a callable to meet its contract.
 type Obligation struct {
-	// Kind is "ensures", "invariant", "decreases", "assert", "requires" (of a callee), "proof", "exception" or
-	// "width".
+	// Kind is "ensures", "invariant", "decreases", "assert", "requires" (of a callee), "proof", "exception", "cost"
+	// or "width".
 	Kind string `json:"kind"`
 	// Clause is the user's text, if there is one. For "width" it is the expression.
 	Clause string `json:"clause,omitempty"`

@@ -28,11 +28,11 @@ func (p Price) CountsResult() bool { return strings.Contains(string(p), "r") }
 
 // Prices are by the name of a function, or by CLASS.METHOD. A name that ends in /N is for a call of N operands.
 var Prices = byName(map[Price]string{
-	"": `len abs bool round ord chr divmod pow isinstance callable range enumerate zip reversed iter next super
+	"": `len abs bool round ord chr divmod pow isinstance callable range enumerate zip reversed iter/1 next super
 		math.{sqrt,isqrt,floor,ceil,trunc,gcd,lcm,exp,log,log2,log10,sin,cos,fabs,isnan,isinf,isfinite} int.bit_length
 		list.{append,pop/1} dict.{get,setdefault,pop,keys,values,items} set.{add,discard,remove}
-		deque.{append,appendleft,pop,popleft}`,
-	"0": `sum min max sorted list tuple set frozenset dict int float str math.prod
+		deque.{append,appendleft,pop,popleft} collections.defaultdict/1`,
+	"0": `sum min max sorted list tuple set frozenset dict int float str math.prod collections.Counter
 		list.{copy,count,remove,reverse,sort,clear} tuple.count dict.{copy,clear} set.{copy,clear}
 		str.{lower,upper,split,splitlines,count,partition,rpartition,encode} bytes.decode`,
 	"0?": `any all list.{index,pop/2,insert} tuple.index

@@ -59,6 +59,7 @@ class Fingerprints:
 class Contract:
     requires: list[str] = field(default_factory=list)
     ensures: list[str] = field(default_factory=list)
+    cost: str = ""
     width: int = 0
 
 

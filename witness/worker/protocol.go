@@ -2,6 +2,7 @@ package worker
 
 import (
 	"asbefore/internal/result"
+	"asbefore/internal/steps"
 	"asbefore/witness/snippet"
 )
 
@@ -47,16 +48,18 @@ const (
 
 // Contract is what is claimed of the def at a line.
 type Contract struct {
-	Path     string   `json:"path"`
-	Line     int      `json:"line"`
-	Class    string   `json:"class"` // by which private names are mangled
-	Requires []Clause `json:"requires"`
-	Ensures  []Clause `json:"ensures"`
-	Declared []Clause `json:"declared"` // at most one
-	Loops    []Claim  `json:"loops"`
-	Asserts  []Claim  `json:"asserts"`
-	Erased   []Claim  `json:"erased"` // statements that are not to be run
-	Specs    []string `json:"specs"`
+	Path     string                 `json:"path"`
+	Line     int                    `json:"line"`
+	Class    string                 `json:"class"` // by which private names are mangled
+	Requires []Clause               `json:"requires"`
+	Ensures  []Clause               `json:"ensures"`
+	Declared []Clause               `json:"declared"` // at most one
+	Cost     []Clause               `json:"cost"`     // likewise
+	Prices   map[string]steps.Price `json:"prices"`   // if it has a cost
+	Loops    []Claim                `json:"loops"`
+	Asserts  []Claim                `json:"asserts"`
+	Erased   []Claim                `json:"erased"` // statements that are not to be run
+	Specs    []string               `json:"specs"`
 }
 
 // Claim is the clauses of one statement.

@@ -48,5 +48,9 @@ func Clauses(c *contract.Contract) *result.Contract {
 		}
 		return slices.Compact(all)
 	}
-	return &result.Contract{Requires: texts(c.Requires), Ensures: texts(c.Ensures)}
+	written := &result.Contract{Requires: texts(c.Requires), Ensures: texts(c.Ensures)}
+	if c.Cost != nil {
+		written.Cost = c.Cost.Text
+	}
+	return written
 }

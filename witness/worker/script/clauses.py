@@ -88,7 +88,7 @@ class Clause:
         """Return, by their text, the variables that it reads, or else their attributes."""
         labels = {name: name for name in self.names if not name.startswith("__")}
         labels |= {f"__old{i}__": f"old({old.text})" for i, old in enumerate(self.olds)}
-        labels["__rounds__"] = "loop_index()"
+        labels |= {"__rounds__": "loop_index()", "__spent__": "steps()"}
         passed = {node.func for node in ast.walk(self.tree) if isinstance(node, ast.Call)}
         found: dict[str, ast.expr] = {}
         for node in sorted(ast.walk(self.tree), key=lambda node: getattr(node, "col_offset", 0)):

@@ -3,14 +3,23 @@
 import ast
 from typing import Any
 
-from .target import Definition
+from .target import Definition, mentions
 
 METER = "__steps__"
-MONITOR = "__contract__"  # whose calls are not the project's
+MONITOR = "__contract__"  # the builtin that the probes of contracts call
 
 
 def _hook(name: str, *args: ast.expr) -> ast.expr:
-    return ast.Call(ast.Attribute(ast.Name(METER, ast.Load()), name, ast.Load()), list(args), [])
+    method = ast.Attribute(ast.Name(METER, ast.Load()), name, ast.Load())
+    first = next((arg for arg in args if hasattr(arg, "lineno")), None)
+    return ast.Call(_at_start(method, first) if first else method, list(args), [])
+
+
+def _at_start(made: Any, of: ast.expr | ast.stmt) -> Any:
+    """Place a node on the line where another starts, so that a traced path gets no line that did not run."""
+    made.lineno = made.end_lineno = of.lineno
+    made.col_offset = made.end_col_offset = of.col_offset
+    return made
 
 
 def _is_probe(node: ast.AST) -> bool:
@@ -18,11 +27,11 @@ def _is_probe(node: ast.AST) -> bool:
     return isinstance(function, ast.Attribute) and getattr(function.value, "id", None) == MONITOR
 
 
-def _counted(body: list[ast.stmt]) -> list[ast.stmt]:
+def _counted(owner: ast.stmt, body: list[ast.stmt]) -> list[ast.stmt]:
     """Add a step to a body, after its docstring or the probe of its loop's invariants."""
     first = body[0]
     at = int(isinstance(first, ast.Expr) and (isinstance(first.value, ast.Constant) or _is_probe(first.value)))
-    return [*body[:at], ast.copy_location(ast.Expr(_hook("step")), first), *body[at:]]
+    return [*body[:at], _at_start(ast.Expr(_hook("step")), owner), *body[at:]]
 
 
 def _hides_work(node: ast.AST) -> bool:
@@ -37,14 +46,15 @@ def _hides_work(node: ast.AST) -> bool:
 
 class Counting(ast.NodeTransformer):
     def visit(self, node: ast.AST) -> Any:
-        if isinstance(node, (ast.pattern, ast.arg)):
+        is_claim = isinstance(node, ast.Call) and mentions(node.func, "assert_refined")
+        if is_claim or isinstance(node, (ast.pattern, ast.arg, ast.Raise)):
             return node
-        annotations = {name: getattr(node, name) for name in ("annotation", "returns") if hasattr(node, name)}
-        vars(node).update(dict.fromkeys(annotations))
+        free = {name: getattr(node, name) for name in ("annotation", "returns", "msg") if hasattr(node, name)}
+        vars(node).update(dict.fromkeys(free))
         self.generic_visit(node)
-        vars(node).update(annotations)
+        vars(node).update(free)
         if isinstance(node, (Definition, ast.For, ast.AsyncFor, ast.While)):
-            node.body = _counted(node.body)
+            node.body = _counted(node, node.body)
         elif isinstance(node, ast.comprehension):
             node.ifs.insert(0, _hook("step"))
         elif isinstance(node, ast.AugAssign) and isinstance(node.op, ast.Add) and isinstance(node.target, ast.Name):

@@ -7,8 +7,10 @@ version's exclude, and the new version's are only noted.
 
 import ast
 import builtins
+import contextlib
 import copy
 import dis
+import operator
 import sys
 from collections.abc import Sequence
 from types import FrameType, TracebackType
@@ -16,6 +18,7 @@ from typing import Any
 
 from . import hints, probes, replay, width
 from .clauses import Clause, Evaluator, Specs, Undecided, Values, is_starved
+from .meter import Meter
 from .target import SNIPPET, Target, definitions, mentions, parameters
 from .trial import Trials
 
@@ -37,6 +40,7 @@ class Contract:
         self.wanted = wanted
         self.requires = [part for clause in clauses(wanted["requires"]) for part in clause.conjuncts()]
         self.ensures, self.declared = clauses(wanted["ensures"]), clauses(wanted["declared"])
+        self.cost = clauses(wanted["cost"])
         self.loops = [clauses(loop["clauses"]) for loop in wanted["loops"] or []]
         self.asserts = [clauses(claim["clauses"])[0] for claim in wanted["asserts"] or []]
         self.specs = Specs(wanted["specs"] or [])
@@ -58,6 +62,12 @@ class Call:
         self.rounds: dict[int, int] = {}  # by the line of a loop
         self.result: tuple[Any, int] = (None, 0)  # with the line that returned it
         self.violations: dict[tuple[str, int], Json] = {}
+        self.start = monitor.meter.count
+        self.bound: int | None = None  # on its steps
+
+    @property
+    def spent(self) -> int:
+        return self.monitor.meter.count - self.start
 
     @property
     def scope(self) -> Values:
@@ -110,6 +120,9 @@ class Call:
             self.held = monitor.entered = True
             for clause in [*contract.ensures, *contract.asserts, *sum(contract.loops, [])]:
                 self._remember(clause)
+            for clause in contract.cost:
+                with contextlib.suppress(Exception, Undecided):
+                    self.bound = self.evaluator.value(clause, self.scope, self.arguments, operator.index)
 
     def _demand(self, caller: "Call", line: int) -> None:
         for clause in self.requires:
@@ -169,7 +182,8 @@ class Call:
             tracer = sys.gettrace()
             sys.settrace(None)
             values = {name: value for name, value in self.frame.f_locals.items() if name not in stale}
-            self.check("invariant", self.contract.loops[loop], values | {"__rounds__": rounds}, line)
+            values |= {"__rounds__": rounds, "__spent__": self.spent}
+            self.check("invariant", self.contract.loops[loop], values, line)
             sys.settrace(tracer)
 
     def record(self, kind: str, line: int, violation: Json) -> None:
@@ -179,6 +193,7 @@ class Call:
     def __exit__(self, _: object, error: BaseException | None, trace: TracebackType | None) -> None:
         if self.held and not self.monitor.role and (error is None or isinstance(error, (Exception, SystemExit))):
             self.evaluator.renew()
+            self._check_cost(trace.tb_lineno if trace else self.result[1])
             if error and trace:
                 self._raised(error, trace)
             elif not self.contract.wanted["yields"]:
@@ -187,6 +202,12 @@ class Call:
                     "ensures", self.contract.ensures, self.arguments | {"result": result, "__raised__": None}, line
                 )
         self.monitor.calls.pop(self.frame, None)
+
+    def _check_cost(self, line: int) -> None:
+        """A generator is not held to it, since the count would include the steps of whatever consumes it."""
+        if self.bound is not None and self.spent > self.bound and not self.contract.wanted["yields"]:
+            why = f"the bound is {self.bound}, and the count of steps {self.spent}"
+            self.record("cost", line, {"clause": self.contract.cost[0].id, "why": why, "doubtful": False})
 
     def _raised(self, error: BaseException, trace: TracebackType) -> None:
         if is_starved(error) or self.monitor.throws:
@@ -261,6 +282,7 @@ class Monitor:
         probes.install(target, self.word)
         self.contracts = [Contract(target, wanted) for wanted in target.contracts]
         self.evaluator = Evaluator()
+        self.meter = Meter(target, target.contracts[0]["prices"] or {}, paused=lambda: self.evaluator.busy)
         builtins.__contract__ = self  # type: ignore[attr-defined]  # the name that probes call
 
     def start(self, source: str, steps: int, explains: bool, recorder: hints.HintRecorder | None = None) -> None:

@@ -8,11 +8,10 @@ from typing import Any
 
 from . import width
 from .catalog import Catalog, codes
+from .counting import METER, MONITOR, Counting
 from .target import Definition, Target
 
 Json = dict[str, Any]
-
-MONITOR = "__contract__"
 
 
 def _hook(name: str, *args: ast.expr | int) -> ast.expr:
@@ -120,6 +119,8 @@ def install(target: Target, word: width.Word | None) -> None:
         for node in [node for s in kept for node in ast.walk(s) if isinstance(node, Definition)][::-1]:
             if node.lineno in wanted:
                 _rewrite(node, target, wanted[node.lineno])
+        if target.contracts[0]["cost"]:
+            kept = [Counting().visit(s) for s in kept]
         futures = [s for s in tree.body if isinstance(s, ast.ImportFrom) and s.module == "__future__"]
         compiled = compile(
             ast.fix_missing_locations(ast.Module([*futures, *kept], [])), file, "exec", dont_inherit=True
@@ -128,6 +129,7 @@ def install(target: Target, word: width.Word | None) -> None:
             (code.co_qualname, code.co_firstlineno): code
             for code in codes(compiled)
             if any(MONITOR in inner.co_names for inner in codes(code))
+            or (METER in code.co_names and code.co_name != "<lambda>")
         }
         for code, found in Catalog(target, [module]).functions.items():
             if code.co_filename == file and (new := probed.get((code.co_qualname, code.co_firstlineno))):
