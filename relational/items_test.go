@@ -1,0 +1,96 @@
+package relational_test
+
+import (
+	"flag"
+	"fmt"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"asbefore/relational/prover/backend"
+)
+
+var allItems = flag.Bool("all-items", false, "also run the slow contracts about collections, and more inputs")
+
+// items.txtar has the form of contracts.txtar.
+func TestContractsAboutItemsAreProvedAndTheirBugsAreNot(t *testing.T) {
+	archive, err := txtar.ParseFile(filepath.Join("testdata", "project", "items.txtar"))
+	if err != nil || len(archive.Files) == 0 {
+		t.Fatalf("no cases: %v", err)
+	}
+	trials := map[string]trial{}
+	for _, c := range archive.Files {
+		if strings.HasPrefix(c.Name, "slow: ") && !*allItems {
+			continue
+		}
+		text, call, _ := strings.Cut(string(c.Data), "\n? ")
+		right := evaluate(t, version(t, text, oldVersion), call)
+		if right == evaluate(t, version(t, text, nearMiss), call) {
+			t.Errorf("%s: the bug also gives %s", c.Name, right)
+		}
+		trials[c.Name] = mustClaim(t, text, oldVersion)
+		if mustClaim(t, text, nearMiss).hasProducts() {
+			t.Errorf("%s: the bug has a proof", c.Name)
+		}
+	}
+	wantProved(t, trials, backend.SMT)
+}
+
+// pinned has CPython write contracts that deny what an expression gives on seeded arguments, which their preconditions
+// spell out item by item.
+const pinned = `
+import random
+def described(name, v):
+    if type(v) in (int, bool):
+        return [f"{name} == {v}"]
+    facts = [f"len({name}) == {len(v)}"]
+    if type(v) is not tuple:
+        facts += [f"({k} in {name}) == {k in v}" for k in range(-1, 3)]
+    for k in range(len(v)) if type(v) in (list, tuple) else v if type(v) is dict else ():
+        facts += described(f"{name}[{k}]", v[k])
+    return facts
+def contracts(expressions, count):
+    r = random.Random(1)
+    some = lambda: [r.randrange(-1, 3) for _ in range(r.randrange(4))]
+    for code in expressions * count:
+        given = dict(xs=some(), ys=some(), s=set(some()), t=set(some()), d=dict(zip(some(), some())))
+        used = [name for name in given if name in code.replace("(", " ").replace(")", " ").replace(".", " ").split()]
+        needs = " and ".join(fact for name in used for fact in described(name, given[name]))
+        body = [f"result = {code}"] if "result" not in code else code.split("; ")
+        exec("\n".join(body), given)
+        yield (f"#@ requires {needs}\n#@ ensures not ({' and '.join(described('result', given['result']))})\n"
+            "def f(xs: list[int], ys: list[int], s: set[int], t: set[int], d: dict[int, int]):\n "
+            + "\n ".join(body) + "\n return result")
+`
+
+// Lowering states facts of these that no prover checks. One that is wrong would prove that CPython's result is not it.
+var describedExpressions = []string{
+	"[x for x in xs if x > 0]", "([x for x in xs if x > 0], [y for y in ys if y > 0], [x for x in xs if x < 1])",
+	"[y for x in xs for y in range(x)]", "(sorted(xs), sorted(ys))", "sorted(set(xs))",
+	"(sum(xs), sum(xs [1:]), sum(x * 2 for x in xs), xs.count(1))", "(set(xs), set(ys))",
+	"{x % 2: x for x in xs}", "(s | t , s & t , s - t , s <= t , s.isdisjoint(t))", "(sum(d.values()), sum(s))",
+	"s.add(1); s.discard(2); result = s", "d.pop(1, 0); d [0] = 2; result = (d, sum(d.values()))",
+	"s.update(xs); result = all(x > 0 for x in s)", "xs.append(2); xs.pop(0); result = sum(xs)",
+}
+
+func TestWhatIsStatedOfCollectionsAllowsWhatCPythonGives(t *testing.T) {
+	count := 1
+	if *allItems {
+		count = 12
+	}
+	call := fmt.Sprintf("';;'.join(contracts('%s'.split(';;'), %d))", strings.Join(describedExpressions, ";;"), count)
+	said := evaluate(t, version(t, pinned, oldVersion), call)
+	all, err := strconv.Unquote(`"` + strings.Trim(said, "'\n") + `"`)
+	if err != nil || strings.Count(all, ";;")+1 != count*len(describedExpressions) {
+		t.Fatalf("%v: %s", err, said)
+	}
+	for text := range strings.SplitSeq(all, ";;") {
+		made := mustClaim(t, text, oldVersion)
+		if r := made.result(); made.hasProducts() || !strings.Contains(r.Reason, "may not hold on return") {
+			t.Errorf("%s, for:\n%s", r.Reason, text)
+		}
+	}
+}
