@@ -53,13 +53,17 @@ func testsSign(k *term.Term, s Symbolic) bool {
 	})
 }
 
+// mapped is what a model's lambda gives for each index of a range. It is the last of three arguments, after the bounds.
+func (l *operations) mapped(a []Value) stream {
+	f := a[2].(closure)
+	return stream{intOf(a[0]), intOf(a[1]), func(k *term.Term) Value {
+		return l.runModelBody(l.newFrame(f.node.Scope, f.parent), map[string]Value{f.node.Params()[0].Name: Int(k)})
+	}}
+}
+
 // each is the intrinsic that tests each index of a range.
 func (l *operations) each(a []Value) Value {
-	test := a[2].(closure)
-	s := stream{intOf(a[0]), intOf(a[1]), func(k *term.Term) Value {
-		args := map[string]Value{test.node.Params()[0].Name: Int(k)}
-		return l.runModelBody(l.newFrame(test.node.Scope, test.parent), args)
-	}}
+	s := l.mapped(a)
 	k, item := l.symbolicItem(s)
 	return Bool(l.quantifiers.Each(k, s.from, s.to, term.And(item.Returns, term.Unbox(term.TagBool, item.Value.Term))))
 }
@@ -101,7 +105,7 @@ func (l folder) allHold(k *term.Term, item Symbolic, each func(cond *term.Term) 
 }
 
 // tabulate returns a stream's items as a tuple.
-func (l folder) tabulate(s stream) Scalar {
+func (l *operations) tabulate(s stream) Scalar {
 	s = s.fromZero()
 	k, item := l.symbolicItem(s)
 	l.raiseUnless(l.quantifiers.Each(k, s.from, s.to, item.Returns))

@@ -26,7 +26,7 @@ type argumentCopy struct {
 // mostAliases bounds the arguments of one kind that are copied in, since the ways to alias grow quickly.
 const mostAliases = 3
 
-var byValueKinds = []types.Kind{types.List, types.ByteArray, types.Dict}
+var byValueKinds = []types.Kind{types.List, types.ByteArray, types.Dict, types.Set}
 
 // argumentsToCopy returns the arguments to hold by value: all those of each kind that the callable changes.
 func (l *heap) argumentsToCopy(args map[string]Value) (all []Scalar) {
@@ -37,7 +37,7 @@ func (l *heap) argumentsToCopy(args map[string]Value) (all []Scalar) {
 				alike = append(alike, Scalar{arg.Type.Member(k), arg.Term})
 			}
 		}
-		if l.st.clean && l.mutated[k] && len(alike) <= mostAliases {
+		if l.st.clean && l.mutated[k] && (k != types.Set || l.checks()) && len(alike) <= mostAliases {
 			all = append(all, l.withReached(k, alike)...)
 		}
 	}

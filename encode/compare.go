@@ -178,11 +178,12 @@ func (l *operations) identical(a, b Value) *term.Term {
 	if byValue(a, ta) || byValue(b, tb) {
 		return term.Eq(p, q)
 	}
-	if ta.Variable && tb.Variable { // the caller's objects, whose terms nothing else equates
+	// The caller's objects have terms that nothing else equates. But a table of attributes may hold what was computed.
+	if ta.Variable && tb.Variable && len(l.tabled) == 0 {
 		return term.Eq(p, q)
 	}
 	if ta.Variable || tb.Variable {
-		l.giveUp("asks whether the value of a type variable is a number, a text or an unknown object")
+		l.giveUp("it asks whether the value of a type variable is what may be a number or a text")
 	}
 	if term.Compare(p, q) > 0 {
 		p, q = q, p

@@ -26,6 +26,7 @@ def define(fact):
 sys.modules["intrinsics"] = types.SimpleNamespace(
     at=at, define=define, library=library, size=len, cut=lambda s, i, j: s[i:j], same_items=lambda a, b: a == b,
     each=lambda i, j, test: all([test(k) for k in range(i, j)]), is_constant=lambda _: True,
+    sum_each=lambda i, j, number: sum(map(number, range(i, j))),
     fits=lambda v, name: type(v).__name__ == name,
     items_of=lambda s: tuple(map(ord, s)) if type(s) is str else tuple(s),
     total=lambda _, code, *a: eval(code, {f"a{i}": v for i, v in enumerate(a)}),
@@ -50,6 +51,8 @@ for text, spell in itertools.product(texts, [str, lambda s: s.encode("latin-1")]
         about_words(tuple(s.split(None, most)), s, most)
         for sep in others[1:]:
             about_parts(tuple(s.split(sep, most)), s, sep, most)
+        for sep in others if type(s) is str else ():
+            about_joined(sep.join(s.split(None, most)), sep, tuple(s.split(None, most)))
         for old, new in itertools.product(others[:4], others[:4]):
             about_replaced(s.replace(old, new, most), "replace", s, old, new, most)
     count += 1

@@ -59,12 +59,14 @@ func emptyDict() object {
 }
 
 func (l *heap) newDict() ref {
+	l.noteEmpty(sumOfValues)
 	return l.allocate(emptyDict())
 }
 
 // newSet makes an empty set. How it is being built starts its history.
 func (l *heap) newSet(how string) ref {
 	history := term.Display(literal(how).Term)
+	l.noteEmpty(sizeOfTable)
 	return l.allocate(object{typ: types.Of(types.Set, types.NeverType), fields: []*term.Term{history, term.NoKeys}})
 }
 
@@ -224,6 +226,9 @@ func (l *heap) sequenceLike(k types.Kind, items Scalar) Value {
 
 // items returns what iterating over a str, bytes, tuple or container gives, as a tuple.
 func (l *heap) items(v Value) Scalar {
+	if t := l.typeOf(v); l.forContract() && t.Is(types.Dict, types.Set, types.FrozenSet) && t.Args[0].IsKey() {
+		return l.orderedKeys(v)
+	}
 	if l.typeOf(v).Is(types.Set, types.FrozenSet) { // only the world knows a set's order
 		set := l.box(v)
 		set.Type = l.typeOf(v)
@@ -248,11 +253,5 @@ func (l *heap) size(v Value) *term.Term {
 	if !o.typ.Is(types.Set, types.FrozenSet) || len(o.fields) == 1 {
 		return l.lengthOf(o.fields[0])
 	}
-	table := o.fields[1]
-	if table.IsConst() {
-		return term.Int(int64(len(table.Keys())))
-	}
-	n := term.Pure(pyop.Function("len").Of(1), term.IntSort, table)
-	l.assume(term.Le(term.Ite(term.Bool(table.Op == term.OpPut), term.Int(1), term.Int(0)), n))
-	return n
+	return l.sizeOfSet(o)
 }

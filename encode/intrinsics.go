@@ -134,6 +134,7 @@ func init() { // the table and the lowerer refer to each other
 		"as_builtin":       func(l *operations, a []Value) Value { return l.asBuiltin(a[0]) },
 		"as_sequence":      (*operations).asSequence,
 		"compares_objects": (*operations).comparesObjects,
+		"sum_each":         func(l *operations, a []Value) Value { return l.total(l.tabulate(l.mapped(a))) },
 		"each_member":      (*operations).eachMember,
 		"same_entries":     (*operations).sameEntries,
 		"count_equal":      (*operations).countEqual,

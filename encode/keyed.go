@@ -201,6 +201,7 @@ func (l *operations) gather(items Scalar, keyOf, valueOf func(item Value) Value)
 	l.update(made, []*term.Term{keys, table}, entry.Value.Type.Args[:len(kept.Args)]...)
 	l.quantifiers.Expose(all)
 	l.quantifiers.Define(l.quantifiers.EachLike(k, term.Int(0), n, entry.Assumed, entry.Value.Term))
+	l.assume(term.Eq(l.size(made), sizeOfTable(table)))
 	l.noteGathered(table, l.size(made), k, n, term.Unbox(term.TagTuple, entry.Value.Term))
 	return made
 }

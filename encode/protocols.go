@@ -96,11 +96,11 @@ func (l *operations) asSequence(a []Value) Value {
 	return l.withType(made, types.Of(types.Sequence, items.Type.Item()))
 }
 
-// comparesObjects comes before == on values of a type variable, which may be containers that have changed.
+// comparesObjects comes before == on values of a type variable, which may be objects that have changed.
 func (l *operations) comparesObjects([]Value) Value {
 	l.reliesOn(assumeEquality)
-	if l.mayHaveChanged(types.Iterable) {
-		l.giveUp("compares values of a type variable, after changing objects")
+	if l.mayHaveChanged(types.Iterable) || len(l.assigned)+len(l.tabled) > 0 {
+		l.giveUp("it compares values of a type variable, after changing objects")
 	}
 	return None
 }

@@ -6,7 +6,7 @@ All of it is trusted. encode/facts_test.go runs it on CPython's own results.
 
 from typing import Any
 
-from intrinsics import at, cut, define, each, fits, is_constant, items_of, library, same_items, size, total
+from intrinsics import at, cut, define, each, fits, is_constant, items_of, library, same_items, size, sum_each, total
 
 
 def between(code: Any, least: int, most: int) -> Any:
@@ -22,14 +22,18 @@ def is_blank(s: Any, code: Any) -> Any:
     return blank | (code == 0x202F) | (code == 0x205F) | (code == 0x3000)
 
 
+def has_code(s: Any, code: Any) -> Any:
+    return library(0, "IndexOf", items_of(s), code, 0) >= 0
+
+
 def is_stripped(s: Any, chars: Any, i: Any) -> Any:
     code = at(items_of(s), i)
-    return is_blank(s, code) if chars is None else library(0, "IndexOf", items_of(chars), code, 0) >= 0
+    return is_blank(s, code) if chars is None else has_code(chars, code)
 
 
 def holds(s: Any, sub: Any) -> Any:
     if is_constant(size(sub)) and size(sub) == 1:
-        return library(0, "IndexOf", items_of(s), at(items_of(sub), 0), 0) >= 0
+        return has_code(s, at(items_of(sub), 0))
     return library(0, "Find", items_of(s), items_of(sub), 0) >= 0
 
 
@@ -90,3 +94,12 @@ def about_parts(parts: Any, s: Any, sep: Any, maxsplit: Any) -> None:
     define(each(0, n, lambda i: (size(at(parts, i)) <= size(s)) & ((maxsplit >= 0) | (not holds(at(parts, i), sep)))))
     if fits(s, "str"):
         define(same_items(library(items_of(s), "Join", items_of(sep), parts), items_of(s)))
+
+
+def about_joined(made: Any, sep: Any, parts: Any) -> None:
+    """Say how long sep.join(parts) is, and where its characters come from."""
+    n, codes = size(parts), items_of(made)
+    define(size(made) == sum_each(0, n, lambda i: size(at(parts, i))) + (size(sep) * (n - 1) if n > 0 else 0))
+    define(each(0, size(made), lambda i: (
+        has_code(sep, at(codes, i)) | (not each(0, n, lambda j: not has_code(at(parts, j), at(codes, i))))
+    )))

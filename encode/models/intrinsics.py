@@ -234,6 +234,10 @@ def each(start: int, stop: int, test: Callable[[int], Any]) -> Any:
     """Test each index of a range, by a quantifier. The test must not raise."""
 
 
+def sum_each(start: int, stop: int, number: Callable[[int], Any]) -> Any:
+    """Add up an int for each index of a range."""
+
+
 def gather(keys: Any, *value: Any) -> Any:
     """Return a set of a tuple's items or, given a value, a dict."""
 

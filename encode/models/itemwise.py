@@ -6,8 +6,8 @@ There the order of a set need not be followed, and an argument may be known only
 from typing import Any
 
 from intrinsics import (
-    Key, Known, Sets, Sized, combine, copy_into, count_equal, decline, fits, gather, items_of, model, new_set,
-    same_entries,
+    Key, Known, Sets, Sized, View, combine, copy_into, count_equal, decline, fits, gather, items_of, model, new_set,
+    part, same_entries, view_name,
 )
 from mappings import own
 from sequences import collect
@@ -80,6 +80,50 @@ def remove_members_in_place(members: set[Any], others: Sets) -> Any:
 @model("operator.iand(a0, a1)")
 def keep_members_in_place(members: set[Any], others: Sets) -> Any:
     return replace_members(members, "&", others)
+
+
+def as_set(keys: Any) -> Any:
+    """Return a set, or a dict's keys as one."""
+    if not fits(keys, "View"):
+        return keys
+    if view_name(keys) != "keys" or not fits(part(keys, 0), "Keyed"):
+        decline()
+    return set_of_items(part(keys, 0))
+
+
+@model("a0 - a1")
+def keys_without(left: View, right: View | set[Any]) -> Any:
+    return as_set(left) - as_set(right)
+
+
+@model("a0 - a1")
+def without_keys(left: set[Any], right: View) -> Any:
+    return left - as_set(right)
+
+
+@model("a0 & a1")
+def shared_keys(left: View, right: View | set[Any]) -> Any:
+    return as_set(left) & as_set(right)
+
+
+@model("a0 | a1")
+def all_keys(left: View, right: View | set[Any]) -> Any:
+    return as_set(left) | as_set(right)
+
+
+@model("a0 == a1")
+def same_keys(left: View, right: View | set[Any]) -> Any:
+    return as_set(left) == as_set(right)
+
+
+@model("a0 <= a1")
+def keys_among(left: View, right: View | set[Any]) -> Any:
+    return as_set(left) <= as_set(right)
+
+
+@model("a0 <= a1")
+def among_keys(left: set[Any], right: View) -> Any:
+    return left <= as_set(right)
 
 
 @model(".clear")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from facts import about_parts, about_words
+from facts import about_joined, about_parts, about_words
 from intrinsics import (
     Codec, Frozen, Handler, Known, Text, all_between, assume, at, chain, checked, codec_name, cut, decline,
     digit_limit, dynamic, fails, fits, is_constant, items_of, itemwise, keys_of, library, like, model, output,
@@ -246,7 +246,10 @@ def join(sep: str, iterable: Known, /) -> Any:
         for part in keys_of(cut(parts, 1, size(parts))):
             text = text + sep + part
         return text
-    return like("", library(items_of(""), "Join", items_of(sep), parts))
+    made = like("", library(items_of(""), "Join", items_of(sep), parts))
+    if itemwise() and not is_constant(made):
+        about_joined(made, sep, parts)
+    return made
 
 
 @model(".join")

@@ -1,6 +1,7 @@
 package align
 
 import (
+	"maps"
 	"slices"
 
 	"asbefore/encode/ir"
@@ -73,6 +74,9 @@ func (s *search) rank(loop *ir.Point, waits []*path) []*term.Term {
 	for _, candidate := range rankCandidates(loop) {
 		candidates = append(candidates, []*term.Term{candidate})
 	}
+	if s.forContract {
+		candidates = append(candidates, s.loops[loop].delayedRanks()...)
+	}
 	for _, candidate := range candidates {
 		refutes := func(p *path) bool { return !s.falls(candidate, p, p.points[newSide] == loop) }
 		if !slices.ContainsFunc(inside, refutes) {
@@ -94,6 +98,25 @@ func (s *search) falls(rank []*term.Term, p *path, strictly bool) bool {
 		stays = term.And(stays, term.Eq(after[i], rank[i]))
 	}
 	return s.check(p, nil, term.Not(term.Or(term.Below(after, rank), stays))).Answer == z3.Impossible
+}
+
+// delayedRanks are for a loop that only some rounds bring nearer to its end, as when it counts the even terms of a
+// sequence. The second part is how many rounds come before the next such one.
+func (l *loop) delayedRanks() [][]*term.Term {
+	const mostDelay = 3
+	if l.roundsLeft == nil {
+		return nil
+	}
+	onward := func(t *term.Term) *term.Term { return term.Subst(maps.Clone(l.after)).Apply(t) }
+	nears := term.Lt(onward(l.roundsLeft), l.roundsLeft)
+	if nears.IsConst() || len(term.Subterms(nears)) > mostCandidateSize {
+		return nil
+	}
+	delay := term.Int(0)
+	for range mostDelay - 1 {
+		delay = term.Ite(nears, term.Int(0), term.Add(onward(delay), term.Int(1)))
+	}
+	return [][]*term.Term{{l.roundsLeft, delay}}
 }
 
 // rankCandidates reads ranks off the comparisons that decide whether a loop goes on.

@@ -36,6 +36,9 @@ func (o origin) witness(what string, more ...*term.Term) *term.Term {
 
 // Flatten concatenates what a sequence is for each k below a count.
 func (b *Builder) Flatten(k, count, part *term.Term) *term.Term {
+	if part.Op == term.OpDisplay && len(part.Args) == 1 {
+		return b.Table(k, count, part.Args[0])
+	}
 	whole := b.upTo(joining, k, count, part)
 	if whole == nil {
 		whole = term.Call(joining.ofItems, b.Table(k, count, term.Box(term.TagTuple, part)))
@@ -44,6 +47,9 @@ func (b *Builder) Flatten(k, count, part *term.Term) *term.Term {
 		return whole
 	}
 	j, zero := b.path.NewIndex(), term.Int(0)
+	if size := b.upTo(summing, k, count, term.OverLeaves(part, b.Length)); size != nil {
+		b.Define(term.Eq(term.Len(whole), size))
+	}
 	name, args := Abstract(k, part)
 	o := origin{name, append(args, count)}
 	source := o.witness("from", j)

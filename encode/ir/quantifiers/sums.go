@@ -26,6 +26,9 @@ func (b *Builder) Sum(items *term.Term, scaled bool) *term.Term {
 		whole, at := items.Args[0], items.Args[1]
 		change := term.Sub(term.Unbox(term.TagInt, items.Args[2]), term.Unbox(term.TagInt, term.At(whole, at)))
 		sum = term.Add(b.Sum(whole, scaled), term.Ite(InRange(at, term.Int(0), term.Len(whole)), change, term.Int(0)))
+	case items.Op == term.OpCall && items.Name == "Copies":
+		count, each := items.Args[1], term.Unbox(term.TagInt, items.Args[0])
+		sum = term.Ite(term.Lt(term.Int(0), count), term.Mul(count, each), term.Int(0))
 	case b.reordered(items) != nil:
 		sum = b.Sum(b.reordered(items), scaled)
 	default:
