@@ -200,7 +200,7 @@ func (l *lowerer) callChain(callee *project.Callable) (contexts []string) {
 		return nil
 	}
 	seesCallers := func(decorator *pyast.Node) bool { return effects.DecoratorSeesCallers(callee.Module, decorator) }
-	if !effects.SeesCallers(callee.Node) && !slices.ContainsFunc(callee.Decorators, seesCallers) {
+	if !effects.SeesCallers(callee.Module, callee.Node) && !slices.ContainsFunc(callee.Decorators, seesCallers) {
 		return nil
 	}
 	chain := "called through"

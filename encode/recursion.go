@@ -49,7 +49,7 @@ func canUnwind(f *frame) bool {
 		})
 	})
 	isPlain := c.Node.Is(pyast.FunctionDef) && !f.scope.Generator && c.Class == nil && c.Parent == nil && c.IsBare()
-	return isPlain && !keeps && !effects.SeesCallers(c.Node)
+	return isPlain && !keeps && !effects.SeesCallers(c.Module, c.Node)
 }
 
 // tailLoop lowers a function's statements as a loop, in which a call of itself starts the next round.

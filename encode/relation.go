@@ -63,7 +63,7 @@ func (l *lowerer) enterRelation(args map[string]Value) {
 		panic(l.refusal("a method whose receiver is not known"))
 	}
 	l.private = &privateState{
-		self: self.Term, frame: l.frame, side: slices.Index(versions(l.pair), l.subject),
+		self: self.Term, frame: l.frame, side: l.sideNumber(),
 		constructing: slices.Contains(versions(r.Methods[0]), l.subject),
 	}
 	side := l.private.side

@@ -65,20 +65,20 @@ func seesFrame(m *project.Module, call *pyast.Node) bool {
 }
 
 // SeesCallers reports whether a function may name a frame further up the stack than its own.
-func SeesCallers(def *pyast.Node) bool {
+func SeesCallers(m *project.Module, def *pyast.Node) bool {
 	return def.Any(func(n *pyast.Node) bool {
-		return n.ArgName() == "stacklevel" || n.ID() == "warn" || n.Attr() == "warn" || frameAttributes[n.Attr()]
+		return n.ArgName() == "stacklevel" || n.LastName() == "warn" || mayBeWarn(m, n) || frameAttributes[n.Attr()]
 	})
 }
 
-// DecoratorSeesCallers is looksUp for the code of a decorator.
+// DecoratorSeesCallers is SeesCallers for the code of a decorator.
 func DecoratorSeesCallers(module *project.Module, decorator *pyast.Node) bool {
-	return SeesCallers(decorator) || decorator.Any(func(n *pyast.Node) bool {
+	return SeesCallers(module, decorator) || decorator.Any(func(n *pyast.Node) bool {
 		switch v := module.Resolve(n).(type) {
 		case *project.Callable:
-			return SeesCallers(v.Node)
+			return SeesCallers(v.Module, v.Node)
 		case *project.Class:
-			return SeesCallers(v.Node)
+			return SeesCallers(v.Module, v.Node)
 		}
 		return false
 	})

@@ -1,10 +1,12 @@
 package effects
 
 import (
+	"cmp"
 	"slices"
 
 	"asbefore/internal/analysis/calls"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/syntax"
 	"asbefore/internal/python/pyast"
 )
 
@@ -33,10 +35,10 @@ type warnersKey struct{}
 func WarnersIn(p *project.Project) *Warners {
 	return project.Memo(p, warnersKey{}, func() *Warners {
 		w := &Warners{levels: map[*project.Callable]int{}, names: map[string]bool{}}
-		for _, path := range slices.Concat(p.FilesWith("stacklevel"), p.FilesWith("warn")) {
+		for _, path := range slices.Concat(p.FilesWith("stacklevel"), p.FilesWith("warn"), p.FilesWith("warnings")) {
 			if m := p.Module(path); !w.byAnything && m.Err == nil {
 				m.Tree.Walk(func(n *pyast.Node) bool {
-					w.add(project.Site{Module: m, Node: n}, stackLevel(n)-2)
+					w.visit(project.Site{Module: m, Node: n})
 					return true
 				})
 			}
@@ -45,16 +47,54 @@ func WarnersIn(p *project.Project) *Warners {
 	})
 }
 
-// stackLevel returns the level that a node passes, if it is a call that passes one.
-func stackLevel(call *pyast.Node) int {
+// harmlessParts are those of the warnings module that issue no warning at a level.
+var harmlessParts = pyast.Names(`catch_warnings filters filterwarnings formatwarning resetwarnings showwarning
+	simplefilter warn_explicit WarningMessage deprecated`)
+
+// visit notes a node that may issue a warning. Unless warn is only ever called by a name, any operation may run it.
+func (w *Warners) visit(site project.Site) {
+	m, n := site.Module, site.Node
+	switch user := m.Parent(n); {
+	case n.Is(pyast.Call):
+		w.add(site, stackLevel(m, n)-2)
+	case n.Is(pyast.Alias) && n.Name() == "warn" && n.AsName() != "":
+		w.byAnything = w.byAnything || n.In.Kind != pyast.ModuleScope
+		for _, use := range m.Uses(n.AsName()) {
+			w.visit(use)
+			w.add(use, stackLevel(use.Module, use.Module.Parent(use.Node))-2)
+		}
+	case project.IsExternal(m.Resolve(n), "warnings"):
+		w.byAnything = w.byAnything || user.Attr() != "warn" && !harmlessParts[user.Attr()]
+	case mayBeWarn(m, n) && n.Ctx() == pyast.Load && (m.Resolve(n) != nil || n.Value().LastName() == "warnings"):
+		w.byAnything = w.byAnything || user.Func() != n
+	}
+}
+
+// mayBeWarn reports whether an expression may give warnings.warn.
+func mayBeWarn(m *project.Module, n *pyast.Node) bool {
+	if !n.Is(pyast.Name, pyast.Attribute) {
+		return false
+	}
+	meaning := m.Resolve(n)
+	return project.IsExternal(meaning, "warnings.warn") || meaning == nil && n.LastName() == "warn"
+}
+
+// stackLevel returns the highest level that a node may pass, if it is a call that passes one.
+func stackLevel(m *project.Module, call *pyast.Node) int {
 	var level *pyast.Node
-	if args := call.Args(); call.Func().LastName() == "warn" && len(args) > 2 {
-		level = args[2]
+	warns := call.Func().LastName() == "warn" || mayBeWarn(m, call.Func())
+	for i, arg := range call.Args() {
+		if warns && level == nil && (i == 2 || syntax.IsStarred(arg)) {
+			level = arg
+		}
 	}
 	for _, keyword := range call.Keywords() {
-		if keyword.ArgName() == "stacklevel" {
-			level = keyword.Value()
+		if keyword.ArgName() == "stacklevel" || warns && keyword.ArgName() == "" {
+			level = cmp.Or(level, keyword)
 		}
+	}
+	if level.ArgName() != "" {
+		level = level.Value()
 	}
 	switch {
 	case level == nil:
