@@ -3,11 +3,9 @@ package relationaltest
 
 import (
 	"slices"
-	"strings"
 	"testing"
 
 	"asbefore/history/edits"
-	"asbefore/internal/analysis/project"
 	"asbefore/relational"
 )
 
@@ -32,7 +30,7 @@ func HasProducts(attempt *relational.Attempt) bool { return attempt == nil || at
 func IsSelfContained(t *testing.T, prover *relational.Prover, ledger *edits.Ledger, pair *edits.Pair,
 	attempt *relational.Attempt) bool {
 	t.Helper()
-	if !HasProducts(attempt) || textAround(pair.Old) == textAround(pair.New) {
+	if !HasProducts(attempt) || isOnlyEdit(t, ledger, pair) {
 		return HasProducts(attempt)
 	}
 	runs, resolved := prover.Reach(t.Context(), pair)
@@ -44,16 +42,12 @@ func IsSelfContained(t *testing.T, prover *relational.Prover, ledger *edits.Ledg
 	})
 }
 
-// textAround returns all of a revision's source but a callable's lines.
-func textAround(c *project.Callable) string {
-	var text strings.Builder
-	for _, path := range c.Module.Project.Paths() {
-		source, _ := c.Module.Project.Source(path)
-		lines := strings.Split(source, "\n")
-		if path == c.Module.Path {
-			lines = slices.Replace(lines, c.Node.Line-1, c.Node.EndLine, c.Name)
-		}
-		text.WriteString(path + "\n" + strings.Join(lines, "\n"))
+// isOnlyEdit reports whether every other edit is inert, as an added helper is.
+func isOnlyEdit(t *testing.T, ledger *edits.Ledger, pair *edits.Pair) bool {
+	t.Helper()
+	all, err := ledger.Read(t.Context(), edits.Selectors{})
+	if err != nil {
+		t.Fatal(err)
 	}
-	return text.String()
+	return !slices.ContainsFunc(all, func(e *edits.Edit) bool { return e.Pair != pair && e.Inert == "" })
 }
