@@ -48,6 +48,7 @@ type corpus struct {
 	tried           map[uint64]bool // by the hash of their source
 	seed            maphash.Seed
 	hasUnreached    bool // some changed line has not run
+	isLazy          bool // the target has returned an iterator, whose steps come only as it is drained
 	triedCharacters bool // some entry has been tried with unusual characters
 	triedInstances  bool // some entry has been tried with the classes that the target passes to isinstance
 	flagged         int  // how many entries have been tried with their boolean options flipped
@@ -123,6 +124,8 @@ func (s *Search) cover(e *entry, side int, answer *worker.Answer) (arcs int) {
 // queueConsumers queues ways to consume a result that is lazy or callable, for the first few such and for any with new
 // coverage.
 func (s *Search) queueConsumers(r run) {
+	isIterator := r.old.Shape == snippet.IteratorShape || r.old.Shape == snippet.GeneratorShape
+	s.corpus.isLazy = s.corpus.isLazy || r.Direct && isIterator
 	if r.old.Shape != "" && (s.corpus.consumed < 4 || len(r.old.Arcs) > 0 && r.old.Entered) {
 		s.corpus.consumed++
 		s.queue = append(s.gen.Consumers(r.Case, r.old.Shape), s.queue...)

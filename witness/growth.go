@@ -102,11 +102,15 @@ func (s *Search) scalable() (all []*series) {
 	})
 	seen := map[string]bool{}
 	for _, e := range models {
+		model := e.WithoutConsumer()
+		if s.corpus.isLazy {
+			model = inputs.Drained(model)
+		}
 		for _, how := range scalings {
-			c, grew := inputs.Scaled(e.Case, how, 1)
+			c, grew := inputs.Scaled(model, how, 1)
 			if source := s.trial(c).Source; grew && !seen[source] && len(all) < mostModels*len(scalings) {
 				seen[source] = true
-				all = append(all, &series{model: e.Case, how: how, counts: map[int][sides]worker.Count{}})
+				all = append(all, &series{model: model, how: how, counts: map[int][sides]worker.Count{}})
 			}
 		}
 	}

@@ -36,6 +36,9 @@ func TestOnlyAHigherOrderOfStepsGetsACaveat(t *testing.T) {
 		if wanted != (out.Growth != nil) || wanted && !strings.HasPrefix(callable.Name, got) {
 			t.Errorf("%s got %s: %+v", callable.Name, got, out)
 		}
+		if g := out.Growth; g != nil && callable.Node.Scope.Generator && !strings.Contains(g.Code, "\nlist(") {
+			t.Errorf("this takes no step when it is pasted:\n%s", g.Code)
+		}
 		if len(out.Witnesses) > 0 && !wanted || out.Crash != "" || !s.mayGrow() {
 			t.Errorf("%s was not counted: %+v", callable.Name, out)
 		}

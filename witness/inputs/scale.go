@@ -56,6 +56,12 @@ func Scaled(c snippet.Case, how Scaling, size int) (_ snippet.Case, grew bool) {
 	return c.Replace([]int{snippet.SetupAt}, snippet.New(snippet.Block, "", setup...)), grew
 }
 
+// Drained returns the case that makes a list of the call's result.
+func Drained(c snippet.Case) snippet.Case {
+	listed := snippet.Source("$($)", builtin("list"), snippet.New(snippet.Action, ""))
+	return c.Replace([]int{snippet.ConsumerAt}, listed)
+}
+
 // collectionLike returns one of the same kind, whose items are like its first and differ from each other.
 func collectionLike(n, indices *node) *node {
 	if n.Is(snippet.Str, snippet.Bytes) {
