@@ -90,7 +90,8 @@ func TestCostsAreProvedAndLowerOnesAreNot(t *testing.T) {
 			t.Errorf("with a lower cost, %s is %s: %s", r.Name, r.Verdict, r.Reason)
 		}
 	}
-	if want := cmp.Or(len(names), strings.Count(costs(t, false), "#@ cost")); len(results) != want || len(lowered) != want {
+	want := cmp.Or(len(names), strings.Count(costs(t, false), "#@ cost"))
+	if len(results) != want || len(lowered) != want {
 		t.Errorf("%d and %d results for %d clauses", len(results), len(lowered), want)
 	}
 }
