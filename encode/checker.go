@@ -16,7 +16,8 @@ import (
 // What lowering may assume in the proof of a contract, beside what any proof may.
 const (
 	assumeFields = "an instance has the attributes that its class's fields or constructor give it"
-	assumeOutput = "writing output succeeds"
+	// AssumeOutput is what a proof assumes if the callable may print.
+	AssumeOutput = "writing output succeeds"
 )
 
 // ContractUse says what the callable's own contract is to an encoding.

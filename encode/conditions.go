@@ -74,6 +74,9 @@ func (l *lowerer) comparand(op pyast.Operator, operands []*pyast.Node) Value {
 }
 
 func (l *lowerer) shortCircuit(all bool, operands []*pyast.Node) Value {
+	if tested := l.byExactClass(all, operands); tested != nil {
+		return tested
+	}
 	first := l.expr(operands[0])
 	if len(operands) == 1 {
 		return first

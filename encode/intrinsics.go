@@ -106,7 +106,7 @@ func init() { // the table and the lowerer refer to each other
 			args := l.boxAll(a[1:]...)
 			l.reliesOn(AssumeAnnotations)
 			if l.checks() {
-				l.reliesOn(assumeOutput)
+				l.reliesOn(AssumeOutput)
 				l.did.Prints = true
 			}
 			l.emit(term.Allocate(l.models.operation(a[0]), l.st.world, args...), !l.checks())

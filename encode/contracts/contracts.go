@@ -76,7 +76,7 @@ func (c Claims) isPlain(callable *project.Callable) bool {
 
 // inheritsContracts reports whether icontract's metaclass may give a class's methods the contracts of its bases.
 func inheritsContracts(class *project.Class) bool {
-	if class == nil {
+	if class == nil || class.Kind != project.OpaqueClass { // then each such method has a Wrapper
 		return false
 	}
 	if p := class.Module.Project; len(p.Mentioning("DBC"))+len(p.Mentioning("DBCMeta")) == 0 {
@@ -159,6 +159,11 @@ func (c Claims) lowerChecked(
 	if err == nil && encoding.New.MessageUse() == effects.Read {
 		options.Messages = true
 		encoding, err = lower(callable, options)
+	}
+	if err == nil && slices.Contains(encoding.Assumptions, encode.AssumeOutput) &&
+		c.contractOf(callable).ForbidsOutput() {
+		pos := ir.Pos{Path: callable.Module.Path, Line: callable.Node.Line}
+		return nil, nil, &encode.UnsupportedError{Construct: "output, which its decorator does not allow", Pos: pos}
 	}
 	if callable.Node.Scope.Generator { // its contract speaks of a list, which a call does not give
 		own.summary = nil

@@ -85,7 +85,7 @@ func (s source) without(from, to int) source {
 }
 
 // dealsLimits reads a decorator of deal's that limits exceptions or effects, and reports whether it is one.
-// No input or output needs a clause, since a function that has any is never proved.
+// Its markers need no clause: printing is the only input or output that a proved function can do.
 func (d *draft) dealsLimits(n *pyast.Node) bool {
 	named := n
 	if n.Is(pyast.Call) {
@@ -106,15 +106,26 @@ func (d *draft) dealsLimits(n *pyast.Node) bool {
 	case name != "has" || n == named:
 		return false
 	}
-	allowsGlobals := slices.ContainsFunc(args, func(arg *pyast.Node) bool {
-		marker, _ := project.StringLiteral(arg)
-		return marker == "global" || marker == "nonlocal"
-	})
 	rebinds := d.Callable.Node.Any(func(part *pyast.Node) bool { return part.Is(pyast.Global, pyast.Nonlocal) })
-	if (name == "pure" || name == "has") && rebinds && !allowsGlobals {
+	if (name == "pure" || name == "has") && rebinds && !hasMarker(n, "global", "nonlocal") {
 		d.problems.add(pos, `this function has a global or nonlocal statement, which needs deal.has("global")`)
 	}
 	return true
+}
+
+func hasMarker(call *pyast.Node, markers ...string) bool {
+	return slices.ContainsFunc(call.Args(), func(arg *pyast.Node) bool {
+		marker, _ := project.StringLiteral(arg)
+		return slices.Contains(markers, marker)
+	})
+}
+
+// ForbidsOutput reports whether deal's has or pure keeps the callable from printing.
+func (c *Contract) ForbidsOutput() bool {
+	return slices.ContainsFunc(c.Decorators, func(n *pyast.Node) bool {
+		name := contractDecorator(c.Callable.Module, n, 0)
+		return (name == "deal.has" || name == "deal.pure") && !hasMarker(n, "io", "print", "stdout")
+	})
 }
 
 // raisesOnly allows some classes of exception and, as in deal, none of their subclasses.

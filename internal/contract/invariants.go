@@ -223,12 +223,24 @@ func (d *draft) classInvariants() {
 			d.receiverInvariants(p.Name)
 		} else {
 			d.holdInvariants(d.invariantsIn(d.annotated(p.Name, p.Annotation)), always)
+			d.holdForHeirs(p)
 		}
 	}
 	d.holdInvariants(d.invariantsIn(d.annotated("", def.Returns())), moments{onReturn: true})
 	d.Requires = append(d.Requires, later...)
 	if d.spellsWrapper() {
 		d.Decorators = append(d.Decorators, d.Callable.Wrapper)
+	}
+}
+
+// holdForHeirs adds, for a parameter of one class, the invariants of those subclasses that the callable can name.
+func (d *draft) holdForHeirs(p pyast.Param) {
+	if t := d.module.Annotation(p.Annotation); t.Kind == project.Instance && p.Kind.Stars() == "" {
+		for _, heir := range t.Class.Subclasses() {
+			if d.canName(heir) {
+				d.holdInvariants(d.heirsInvariants(heir, t.Class, p.Name), always)
+			}
+		}
 	}
 }
 
@@ -269,27 +281,44 @@ func (d *draft) receiverInvariants(instance string) {
 		d.holdInvariants(d.invariantsOf(family, instance), when)
 	}
 	for _, heir := range d.Callable.Class.Subclasses() {
-		d.holdInvariants(d.heirsInvariants(heir, family, instance), when)
+		if d.inheritedBy(heir) {
+			d.holdInvariants(d.heirsInvariants(heir, d.Callable.Class, instance), when)
+		}
 	}
 }
 
-// heirsInvariants returns what a subclass adds to the invariants of a family, if it inherits the callable.
-func (d *draft) heirsInvariants(heir *project.Class, family []*project.Class, instance string) (claims []*Expr) {
-	all := classes.WithNamedBases(heir)
-	added := slices.DeleteFunc(slices.Clone(all), func(c *project.Class) bool { return slices.Contains(family, c) })
+// inheritedBy reports whether a subclass of the callable's class takes the callable from it, and must find its own
+// invariants kept.
+func (d *draft) inheritedBy(heir *project.Class) bool {
 	overrides := func(c *project.Class) bool { return d.namesake(c) != nil }
-	if !slices.Contains(all, d.Callable.Class) || slices.ContainsFunc(added, overrides) || d.servesInvariants(all) {
+	return !slices.ContainsFunc(addedBy(heir, d.Callable.Class), overrides) &&
+		!d.servesInvariants(classes.WithNamedBases(heir))
+}
+
+// addedBy returns a subclass and those of its ancestors that a base lacks. It is nil for any other class.
+func addedBy(heir, base *project.Class) []*project.Class {
+	all, family := classes.WithNamedBases(heir), classes.WithNamedBases(base)
+	if !slices.Contains(all, base) {
 		return nil
 	}
-	for _, e := range d.invariantsOf(added, instance) {
-		if d.module.Global(heir.Name) != project.Value(heir) {
+	return slices.DeleteFunc(all, func(c *project.Class) bool { return slices.Contains(family, c) })
+}
+
+func (d *draft) canName(class *project.Class) bool {
+	return d.module.Global(class.Name) == project.Value(class) && !slices.Contains(d.before().variables, class.Name)
+}
+
+// heirsInvariants returns what a subclass adds to the invariants of a base.
+func (d *draft) heirsInvariants(heir, base *project.Class, instance string) (claims []*Expr) {
+	for _, e := range d.invariantsOf(addedBy(heir, base), instance) {
+		if !d.canName(heir) {
 			d.problems.add(e.Pos, "%s must keep this invariant of %s, which it cannot name; override it in that class",
 				d.Callable, heir.Name)
 			continue
 		}
 		s := d.before()
 		s.later = nil
-		claim, err := s.expression(made("type("+instance+") is "+heir.Name+" ==> ("+e.Python+")", e.Pos))
+		claim, err := s.expression(made("type("+instance+") is not "+heir.Name+" or ("+e.Python+")", e.Pos))
 		if d.problems.note(err) {
 			claims = append(claims, claim)
 		}

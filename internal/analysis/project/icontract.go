@@ -12,16 +12,22 @@ import (
 // inheritedSpecials are the methods of object that icontract wraps too.
 var inheritedSpecials = pyast.Names(`__init__ __eq__ __ne__ __lt__ __le__ __gt__ __ge__ __hash__ __str__ __delattr__`)
 
+// isIcontracts reports whether an expression is one of icontract's names, in a project whose contracts are checked.
+func (c *Class) isIcontracts(n *pyast.Node, name string) bool {
+	return c.Module.Project.ChecksContracts && (IsExternal(c.Module.resolve(n), "icontract."+name) ||
+		n.Is(pyast.Attribute) && n.Attr() == name && IsExternal(c.Module.resolve(n.Value()), "icontract"))
+}
+
 // isContractBase reports whether a base is icontract's DBC, or a metaclass its DBCMeta.
 func (c *Class) isContractBase(n *pyast.Node) bool {
-	return c.Module.Project.ChecksContracts && IsExternal(c.Module.resolve(n), "icontract.DBC", "icontract.DBCMeta")
+	return c.isIcontracts(n, "DBC") || c.isIcontracts(n, "DBCMeta")
 }
 
 // isInvariant reports whether a decorator is icontract's invariant, as checked around calls alone.
 func (c *Class) isInvariant(n *pyast.Node) bool {
 	isOption := func(keyword *pyast.Node) bool { return keyword.ArgName() == "check_on" || keyword.ArgName() == "" }
-	return c.Module.Project.ChecksContracts && n.Is(pyast.Call) && len(n.Args()) < 3 &&
-		IsExternal(c.Module.resolve(n.Func()), "icontract.invariant") && !slices.ContainsFunc(n.Keywords(), isOption)
+	return n.Is(pyast.Call) && len(n.Args()) < 3 && c.isIcontracts(n.Func(), "invariant") &&
+		!slices.ContainsFunc(n.Keywords(), isOption)
 }
 
 // anyAncestor reports whether the class, or one of the project's that it derives from, passes a test.
