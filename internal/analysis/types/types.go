@@ -292,7 +292,7 @@ func (t *Type) keeping(kinds ...Kind) *Type {
 			return JoinAll(t.Args)
 		case t.IsMutable():
 			return t.Erased()
-		case t.Kind.IsValue() || t.Kind == Never || t.Is(kinds...):
+		case t.Kind.IsValue() || t.Is(Never, Decimal) || t.Is(kinds...):
 			return &t
 		}
 		return UnknownType
