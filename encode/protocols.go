@@ -32,6 +32,12 @@ var protocolAssumptions = map[types.Kind]string{
 	types.Sequence: assumeSequence, types.Mapping: assumeMapping, types.Iterable: assumeIterable,
 }
 
+// AssumesProtocols reports whether an encoding takes some argument to keep to a protocol. A comparison must not.
+func (e *Encoding) AssumesProtocols() bool {
+	return slices.ContainsFunc([]string{assumeSequence, assumeMapping, assumeIterable, assumeEquality},
+		func(assumption string) bool { return slices.Contains(e.Assumptions, assumption) })
+}
+
 // protocolMethods are those that a protocol has from the builtin class that it is read as.
 var protocolMethods = map[types.Kind]map[string]bool{
 	types.Sequence: pyast.Names("index count"), types.Mapping: pyast.Names("get keys values items"),

@@ -251,7 +251,7 @@ func (c *checker) byContract(call *activation, known *summary) encode.Value {
 	}
 	var v encode.Value
 	switch t := known.result; {
-	case t.Kind == types.List && t.Args[0].IsFrozen():
+	case t.Kind == types.List && (t.Args[0].IsFrozen() || !call.Trusted):
 		v = c.l.ListOf(c.l.Typed(made, types.Of(types.Tuple, t.Args[0])))
 	case (call.Trusted || !isInstanceOrFrozen(t)) && !t.IsFrozen() && c.l.MayHaveChangedObjects():
 		c.MayFail("it calls " + call.Callable.Name + " for an object, after changing others")

@@ -54,7 +54,7 @@ func (c *checker) checkNewPrecondition(own *activation, clause *contract.Expr) {
 // which has no effect.
 func (c *checker) replaceBody(own *activation) {
 	known := c.summaryOf(own.Callable)
-	if known == nil || known.acts || !c.fitsContract(own) {
+	if known == nil || known.acts || known.basis.AssumesProtocols() || !c.fitsContract(own) {
 		c.l.Refuse("a function that has an effect, returns an object that others may hold, " +
 			"or has a contract only for narrower types")
 	}

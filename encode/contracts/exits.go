@@ -44,6 +44,9 @@ func (a *activation) afterException() []*contract.Expr {
 }
 
 func (c *checker) checkExits(own *activation) {
+	if own.Callable.Node.Scope.Generator && len(own.Decorators) > 0 && len(own.Ensures) > 0 {
+		c.l.Refuse("a decorator's postcondition on a generator, which gets the generator and not its items")
+	}
 	c.measure = c.measureOf(own)
 	for _, capture := range own.Snapshots {
 		c.checkSnapshot(own, capture)
@@ -94,10 +97,23 @@ func (c *checker) checkSnapshot(own *activation, capture *contract.Expr) {
 func (c *checker) noteResult(v encode.Value) {
 	isLocal, t := c.l.Allocation(v) > 0, c.l.TypeOf(v).WithoutLiterals()
 	_, freezable := c.l.Freeze(v)
+	if t.Kind == types.List && isPassedOn(t.Args[0]) {
+		freezable = true
+		t = t.Rewrite(func(t types.Type) *types.Type {
+			t.Variable = false // to a caller, they may be anything
+			return &t
+		})
+	}
 	if !c.l.Dead() {
 		c.aliased = c.aliased || !freezable && !isInstanceOrFrozen(t) || t.Kind == types.List && !isLocal
 		c.result = types.Join(c.result, t)
 	}
+}
+
+// isPassedOn reports whether a value is frozen, but for parts that the caller supplied for a type variable.
+func isPassedOn(t *types.Type) bool {
+	isMade := func(part *types.Type) bool { return !isPassedOn(part) }
+	return t.Variable || t.IsFrozen() || t.Is(types.Tuple, types.FixedTuple) && !slices.ContainsFunc(t.Args, isMade)
 }
 
 // isInstanceOrFrozen reports whether a term says all there is to say of a value, but for the attributes of instances.

@@ -61,6 +61,9 @@ class Call:
         self.olds: dict[int, tuple[Values, Values]] = {}  # by clause: copies, and the objects themselves
         self.rounds: dict[int, int] = {}  # by the line of a loop
         self.result: tuple[Any, int] = (None, 0)  # with the line that returned it
+        # What a generator has yielded is its result, if it is only iterated over.
+        is_listed = contract.wanted["listsYields"] and not monitor.throws and not monitor.sends
+        self.yielded: list[Any] | None = [] if is_listed else None
         self.violations: dict[tuple[str, int], Json] = {}
         self.start = monitor.meter.count
         self.bound: int | None = None  # on its steps
@@ -196,8 +199,9 @@ class Call:
             self._check_cost(trace.tb_lineno if trace else self.result[1])
             if error and trace:
                 self._raised(error, trace)
-            elif not self.contract.wanted["yields"]:
+            elif not self.contract.wanted["yields"] or self.yielded is not None:
                 result, line = self.result
+                result = result if self.yielded is None else self.yielded
                 self.check(
                     "ensures", self.contract.ensures, self.arguments | {"result": result, "__raised__": None}, line
                 )
@@ -231,6 +235,8 @@ class Call:
             self.record("assert", line, {"clause": 0, "why": "is false", "error": name})
         elif code.co_filename == SNIPPET:
             return
+        elif self.monitor.sends and contract.wanted["yields"] and getattr(error, "name", "") == "send":
+            return  # it delegates to a list or the like, and is only meant to be iterated over
         elif not contract.declared or self._refute(contract.declared[0], values):
             why = f"raises {name}, which the contract does not declare"
             self.record("exception", line, {"clause": 0, "why": why, "error": name, "doubtful": doubtful})
@@ -288,6 +294,7 @@ class Monitor:
     def start(self, source: str, steps: int, explains: bool, recorder: hints.HintRecorder | None = None) -> None:
         self.evaluator.start(2 * steps, recorder.add if recorder else None)
         self.throws = _raises(source)  # what the snippet itself raises is not the target's doing
+        self.sends = "send" in source
         self.explains = explains
         self.calls: dict[FrameType, Call] = {}
         self.met: int | None = None  # how many preconditions held, before one excluded the candidate
@@ -335,6 +342,21 @@ class Monitor:
         if call := self._held():
             call.result = (value, line)
         return value
+
+    def yielding(self, value: Any) -> Any:
+        if (call := self._held()) and call.yielded is not None:
+            call.yielded.append(value)
+        return value
+
+    def delegating(self, iterable: Any) -> Any:
+        if not (call := self._held()) or (yielded := call.yielded) is None:
+            return iterable
+
+        def noted(item: Any) -> Any:
+            yielded.append(item)
+            return item
+
+        return map(noted, iterable)
 
     def claim(self, number: int) -> None:
         if call := self._held():

@@ -37,6 +37,10 @@ class Probes(ast.NodeTransformer):
         self.yields |= isinstance(node, (ast.Yield, ast.YieldFrom))
         if not isinstance(node, (Definition, ast.ClassDef, ast.Lambda)):
             self.generic_visit(node)
+        if isinstance(node, ast.Yield):
+            node.value = _hook("yielding", node.value or ast.Constant(None))
+        elif isinstance(node, ast.YieldFrom):
+            node.value = _hook("delegating", node.value)
         if not isinstance(node, ast.stmt):
             return node
         place = (node.lineno, node.col_offset)
@@ -84,7 +88,10 @@ def _rewrite(node: Definition, target: Target, number: int) -> None:
     probes.generic_visit(body)
     body.body.append(_leaving(head, last.end_lineno or last.lineno))
     asserts = [part.lineno for part in ast.walk(node) if isinstance(part, ast.Assert)]
-    contract.update(yields=probes.yields, assertLines=asserts)
+    delegations = [part for part in ast.walk(body) if isinstance(part, ast.YieldFrom)]
+    statements = [part.value for part in ast.walk(body) if isinstance(part, ast.Expr)]
+    listed = probes.yields and not node.decorator_list and all(one in statements for one in delegations)
+    contract.update(yields=probes.yields, listsYields=listed, assertLines=asserts)
     node.body = [ast.copy_location(ast.With([ast.withitem(_hook("call", number))], body.body), head)]
 
 
