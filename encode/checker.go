@@ -72,6 +72,8 @@ type Checker interface {
 	MayFail(why string)
 	// AssertFails ends a path on which an assert statement fails.
 	AssertFails(test string)
+	// Overflows ends a path on which the value of an expression does not fit the width.
+	Overflows(expression, why string)
 }
 
 // Activation is one call of a function that has a contract.

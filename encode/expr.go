@@ -22,7 +22,7 @@ func (l *lowerer) evaluate(n *pyast.Node) Value {
 		return Never
 	}
 	defer l.visiting(n)()
-	v := l.withGuessedType(n, l.resolve(l.dispatch(n)))
+	v := l.measure(n, l.withGuessedType(n, l.resolve(l.dispatch(n))))
 	if c, ok := v.(closure); ok && c.key != nil {
 		v = l.comparedKey(c)
 	}

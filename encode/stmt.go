@@ -157,7 +157,7 @@ func (l *lowerer) assign(target *pyast.Node, v Value) {
 
 func (l *lowerer) augmentedAssign(n *pyast.Node) {
 	target := n.Target()
-	apply := func(old Value) Value { return l.augmented(n, old, l.expr(n.Value())) }
+	apply := func(old Value) Value { return l.measure(n, l.augmented(n, l.measure(target, old), l.expr(n.Value()))) }
 	switch target.Kind {
 	case pyast.Name:
 		old := l.resolve(l.load(target.In, target.ID()))

@@ -40,6 +40,7 @@ func (l *lowerer) lowerSubject() *ir.Block {
 	}
 
 	args := l.receiveArguments()
+	l.boundArguments(args)
 	body := func() { l.excerpt(args) }
 	if l.diff == nil {
 		body = l.body

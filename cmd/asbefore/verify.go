@@ -41,6 +41,11 @@ func verifyCommand() *cobra.Command {
 		Example: verifyExamples,
 	}
 	run := addReporting(cmd, &options, func() (*result.Report, error) {
+		if !cmd.Flags().Changed("width") {
+			claims.Width = workspace.WidthOfSettings
+		} else if claims.Width < 0 {
+			return nil, usageError(cmd, errors.New("--width takes a number of bits, or 0 for none"))
+		}
 		return pipeline.Verify(cmd.Context(), options, claims)
 	})
 	cmd.RunE = func(*cobra.Command, []string) error {
@@ -65,6 +70,7 @@ func verifyCommand() *cobra.Command {
 		"also use proposed contracts that nobody has accepted, and never exit with 0")
 	flags.StringArrayVar(&options.Assume, "assume", nil,
 		"narrow the domain by a Python `EXPR` over the parameters; may be repeated")
+	flags.IntVar(&claims.Width, "width", 0, "also prove that each int that the code computes fits so many `BITS`, signed")
 	addSelectionFlags(cmd, &options, &claims)
 	flags.IntVar(&seconds, "time-limit", 0, "the same as --timeout, in `SECONDS`, as VeriPy spells it")
 	cmd.MarkFlagsMutuallyExclusive("timeout", "time-limit")

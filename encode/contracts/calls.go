@@ -45,6 +45,7 @@ func (c *checker) Call(callee *project.Callable, args []encode.Argument) encode.
 	})
 	if len(requires) == len(own.Requires) {
 		if known := c.summaryFor(call); known != nil {
+			c.demandWidth(call)
 			return c.byContract(call, known)
 		}
 	}
@@ -82,6 +83,7 @@ func (c *checker) inLine(call *activation, args []encode.Argument, isInner bool)
 		if !c.fitsContract(call) || !c.l.KeepsTypes() && !classes.IsInitializer(callee) {
 			return nil
 		}
+		c.demandWidth(call)
 		c.adopt(&summary{needs: []*project.Callable{callee}, basis: &encode.Encoding{}})
 	}
 	outer := c.receivers
@@ -130,6 +132,8 @@ func (c *checker) summaryFor(call *activation) *summary {
 		c.recurs = true
 		c.checkDescent(call)
 		return c.ownSummary()
+	case c.argumentsFit(call) == term.False:
+		return nil
 	case c.needsContract(call) || c.hasCost(call):
 	case !slices.ContainsFunc(call.Ensures, isOwn) || c.l.MayHaveChangedObjects():
 		return nil

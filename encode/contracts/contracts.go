@@ -98,6 +98,7 @@ const (
 	Invariant     Kind = "invariant"
 	Termination   Kind = "decreases"
 	Assertion     Kind = "assert"
+	Width         Kind = "width"
 	LemmaUse      Kind = "proof"
 )
 

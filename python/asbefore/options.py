@@ -70,6 +70,7 @@ class VerifyOptions(TypedDict, total=False):
     save: Word
     time_limit: int
     timeout: str
+    width: int
     z3: Word
 
 
