@@ -112,6 +112,11 @@ func (k *contracts) encode(c *contract.Contract, whole bool) worker.Contract {
 		if c.Cost != nil {
 			encoded.Cost, encoded.Prices = k.encodeAll(c.Cost), steps.Prices
 		}
+		for _, n := range inOrder(c.Accesses) {
+			encoded.Accesses = append(encoded.Accesses, worker.Claim{
+				Line: n.Line, Col: n.Col, Clauses: k.encodeAll(c.Accesses[n]),
+			})
+		}
 		for _, n := range inOrder(c.Loops) {
 			encoded.Loops = append(encoded.Loops, worker.Claim{
 				Line: n.Line, Col: n.Col, Clauses: k.encodeAll(c.Loops[n].Invariants...),

@@ -18,7 +18,7 @@ import (
 const mostViolations = 3 // witnesses of one callable
 
 // violationKinds are in the order in which a reader would want them shown.
-var violationKinds = []string{"ensures", "assert", "requires", "exception", "cost", "invariant", "width"}
+var violationKinds = []string{"ensures", "assert", "requires", "exception", "cost", "invariant", "width", "unguarded"}
 
 // classOf is the same for violations of one obligation.
 func classOf(b worker.Violation) string {
@@ -238,6 +238,7 @@ func violationReason(o result.Obligation) string {
 		"ensures": "breaks its postcondition", "assert": "fails an assertion",
 		"requires": "breaks a callee's precondition", "invariant": "breaks a loop invariant",
 		"cost": "takes more steps than its cost", "width": "computes an int that does not fit",
+		"unguarded": "uses shared state without its lock",
 	}[o.Kind]+": "+o.Clause, ": ")
 }
 

@@ -101,6 +101,7 @@ func (r *reading) findAccessors(s *Sharing) {
 		for _, name := range g.Names {
 			r.checkExposure(s, name)
 			for _, n := range s.mentions(name) {
+				r.claimLock(s, g, n)
 				r.addAccess(s, n, Accessor{Names: []string{name}, Assigns: n.Ctx() != pyast.Load}, 0)
 			}
 		}
@@ -206,5 +207,31 @@ func (d *draft) lockInvariants(s *Sharing) {
 				d.Requires = append(d.Requires, new(*claim))
 			}
 		}
+	}
+}
+
+// claimLock has a run test the lock before a statement that uses guarded state, unless that use depends on a test.
+func (r *reading) claimLock(s *Sharing, g *Group, use *pyast.Node) {
+	c, _ := r.module.Defined(use.In.Node).(*project.Callable)
+	if c == nil || g.Lock == "" || s.Class != nil && (classes.IsInitializer(c) || !project.IsReceiver(use.Value())) {
+		return
+	}
+	statement := r.module.Parent(use)
+	for statement.Is(pyast.Attribute, pyast.Subscript, pyast.BinOp, pyast.UnaryOp, pyast.Call, pyast.Tuple) ||
+		statement.Is(pyast.Compare) && len(statement.Ops()) == 1 {
+		statement = r.module.Parent(statement)
+	}
+	if !statement.Is(pyast.Assign, pyast.AugAssign, pyast.Expr, pyast.Return, pyast.If) {
+		return
+	}
+	held := &Expr{Text: g.Lock + " guards " + use.LastName(), Pos: r.of(use).at(0), Python: g.Lock + ".locked()"}
+	if g.Reentrant {
+		held.Python = g.Lock + "._is_owned()"
+	}
+	if s.Class != nil {
+		held.Python, held.Names = use.Value().ID()+"."+held.Python, []string{use.Value().ID()}
+	}
+	if d := r.draft(c); r.problems.note(held.parse(r.module.Project.Python)) {
+		d.Accesses[statement] = held
 	}
 }

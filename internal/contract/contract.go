@@ -129,6 +129,9 @@ type Contract struct {
 	// Shared is what the module says of threads, and Guarantees what the callable's own steps keep to.
 	Shared     []*Sharing
 	Guarantees []Guarantee
+	// Accesses gives, for a statement that surely uses guarded state, the clause by which a run shows that its lock is
+	// held.
+	Accesses map[*pyast.Node]*Expr
 
 	// Loops are by For or While node.
 	Loops map[*pyast.Node]*Loop

@@ -15,8 +15,8 @@ type Contract struct {
 
 // Obligation is one thing that must hold for a callable to meet its contract.
 type Obligation struct {
-	// Kind is "ensures", "invariant", "decreases", "assert", "requires" (of a callee), "proof", "exception", "cost"
-	// or "width".
+	// Kind is "ensures", "invariant", "decreases", "assert", "requires" (of a callee), "proof", "exception", "cost",
+	// "width", "modifies", "unguarded", "lock" or "guarantee".
 	Kind string `json:"kind"`
 	// Clause is the user's text, if there is one. For "width" it is the expression.
 	Clause string `json:"clause,omitempty"`
