@@ -251,7 +251,8 @@ func (l *lowerer) field(owner Scalar, name string) Value {
 func (l *lowerer) surelyHas(at Place) string {
 	class, name := at.Class, at.Name
 	isSet := func(own *project.Class, version *project.Callable) bool { return classes.AlwaysHas(own, name, version) }
-	mayBeUnfinished := classes.IsInitializer(l.subject) && classes.Overlap(class, l.subject.Class)
+	mayBeUnfinished := classes.IsInitializer(l.subject) && classes.Overlap(class, l.subject.Class) &&
+		(l.subject.Node.Name() != "__post_init__" || classes.FieldIndex(class, name) < 0)
 	switch {
 	case class == nil, l.constructing > 0 && (!l.checks() || !l.isKnownOnEntry(at.Owner)):
 	case (l.forContract() || l.takesDeclaredTypes()) && !mayBeUnfinished && classes.FamilySets(class, name):
@@ -280,6 +281,10 @@ func (l *lowerer) setAttribute(owner Value, name string, v Value) {
 	plain := classes.StoresPlainly(s.Type.Class, name)
 	if plain && l.checks() {
 		l.writePlace(Place{Field{Class: s.Type.Class, Name: name}, s.Term}, v)
+		return
+	}
+	if l.checks() && setterOf(s.Type.Class, name) != nil {
+		l.callProject(setterOf(s.Type.Class, name), s, positional(v))
 		return
 	}
 	boxed := l.box(v)

@@ -118,6 +118,11 @@ func (l *lowerer) callExternal(f project.External, args []Argument) Value {
 			return result
 		}
 	}
+	if values, plain := PlainValues(args); plain && name == "len" && len(values) == 1 {
+		if result := l.bySpecial(lengthOf, values); result != nil {
+			return result
+		}
+	}
 	if name == "print" {
 		if result := l.printText(args); result != nil {
 			return result

@@ -51,6 +51,9 @@ func (l *lowerer) constructInLine(class *project.Class, args []Argument) Value {
 	if initialize == nil {
 		initialize = l.generatedConstructor(class, args)
 	}
+	if found, certain := class.Lookup("__init__"); certain && found == nil && len(args) == 0 && l.checks() {
+		initialize = func(Value) {}
+	}
 	if initialize == nil {
 		return nil
 	}

@@ -285,8 +285,11 @@ func (l *operations) truth(v Value) *term.Term {
 		if classes.IsOrdinary(t.Class, "__bool__", "__len__") {
 			return term.True
 		}
+		if own := l.bySpecial(truthOf, []Value{v}); own != nil {
+			return l.truth(own)
+		}
 	}
-	return l.dynamicTruth(pyop.Function("bool").Of(1), v)
+	return l.dynamicTruth(truthOf, v)
 }
 
 // dynamicTruth tests an unknown object. After a join it may be None or a bool on some paths, and those need no dynamic

@@ -49,6 +49,9 @@ func (l *heap) afterEffect(effect *term.Term) {
 // perform does a dynamic operation, which may run any code.
 // Inside a handler, that code can see the exception that is being handled.
 func (l *heap) perform(op pyop.Op, args ...Value) Value {
+	if result := l.bySpecial(op, args); result != nil {
+		return result
+	}
 	if op.MayAddToDict() {
 		l.noteDictWrite(args[0])
 	}

@@ -22,7 +22,9 @@ type heap struct {
 	takesNamespace bool
 	attributes     map[string]attributeUse
 	private        *privateState // nil without a Relation
-	storage        storage
+	// bySpecial lowers an operation on an instance as a call, which is the business of a layer above, or returns nil.
+	bySpecial func(op pyop.Op, args []Value) Value
+	storage   storage
 }
 
 // object is a container that is held by value, or a generator that has not left the callable.

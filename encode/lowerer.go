@@ -77,7 +77,7 @@ func (j *job) newLowerer(callable *project.Callable, prefix string, learnt *deci
 	s := &symbols{builder: b, mentioned: map[event]bool{}}
 	h := &heap{symbols: s, constants: map[*term.Term]pyval.Value{}, attributes: map[string]attributeUse{}}
 	l := &lowerer{operations: &operations{heap: h}, cellNumbers: map[flow.Variable]int{}}
-	l.runModelBody = l.run
+	l.runModelBody, l.bySpecial = l.run, l.bySpecialMethod
 	return l
 }
 

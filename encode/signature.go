@@ -211,6 +211,10 @@ func (l *lowerer) receive(input *Input, index int) Value {
 		l.signature.inputs = append(l.signature.inputs, input.Var)
 	}
 	l.names[input.Var] = input.Name
+	if class := l.subject.Class; l.checks() && index == 0 && l.subject.Binding == project.ClassMethod &&
+		len(class.Subclasses()) == 0 && IsReceiver(l.subject, 0) {
+		return l.known(class)
+	}
 	if input.Kind != pyast.VarKeyword {
 		return l.withType(input.Value, t)
 	}

@@ -67,9 +67,15 @@ func (a *Attempt) checkVacuity(ctx context.Context) error {
 func hasExample(solver *z3.Solver, domain *contracts.Domain) bool {
 	small := newInputReader(domain.Inputs)
 	wholes, areWhole := wholeDecimals(domain.Inputs)
-	for _, reader := range []*inputReader{{}, small} {
-		parts := slices.Concat(reader.wanted, readsIn(domain.Met), wholes)
-		facts := slices.Concat(reader.facts, areWhole, []*term.Term{domain.Given})
+	unfolded := unfoldings(domain.Met)
+	reads := readsIn(term.And(domain.Met, unfolded))
+	for _, reader := range []*inputReader{{}, small, withShortContainers(small, reads, 0),
+		withShortContainers(small, reads, 1)} {
+		if reader == nil {
+			break
+		}
+		parts := slices.Concat(reader.wanted, reads, wholes)
+		facts := slices.Concat(reader.facts, areWhole, []*term.Term{domain.Given, unfolded})
 		nonlinear := align.Multiplies(domain.Met)
 		met := append(slices.Clip(facts), domain.Met)
 		model := solver.Check(z3.Query{Facts: met, Wanted: parts, Nonlinear: nonlinear})
@@ -87,12 +93,45 @@ func hasExample(solver *z3.Solver, domain *contracts.Domain) bool {
 	return false
 }
 
+// unfoldings states what the recursive definitions in a term give, two calls deep.
+func unfoldings(t *term.Term) *term.Term {
+	facts := term.True
+	for range 2 {
+		whole := term.And(t, facts)
+		open := term.Open(whole)
+		for _, call := range term.Subterms(whole) {
+			if call.Op == term.OpCall && call.Func.Generated && call.Func.Body != nil && !open[call] {
+				facts = term.And(facts, term.Eq(call, call.Unfolded()))
+			}
+		}
+	}
+	return facts
+}
+
+// withShortContainers adds to a reader that each container in an attribute or a global has at most so many items. It is
+// nil if there is none.
+func withShortContainers(small *inputReader, reads []*term.Term, most int64) *inputReader {
+	short := &inputReader{facts: slices.Clip(small.facts), wanted: slices.Clip(small.wanted)}
+	for _, read := range reads {
+		if read.Op == term.OpLen && !slices.Contains(small.wanted, read) {
+			short.facts = append(short.facts, term.Le(read, term.Int(most)))
+			short.wanted = append(short.wanted, term.Unbox(term.TagInt, term.At(read.Args[0], term.Int(0))))
+		}
+	}
+	if len(short.facts) == len(small.facts) {
+		return nil
+	}
+	return short
+}
+
 // readsIn returns the ints and bools in a term that are parts of the arguments, and that a caller is free to choose.
 func readsIn(t *term.Term) (reads []*term.Term) {
 	free, open := map[*term.Term]bool{}, term.Open(t)
 	for _, part := range term.Subterms(t) {
 		takesApart := slices.Contains([]term.Op{term.OpVar, term.OpIs, term.OpUnbox, term.OpLen, term.OpAt}, part.Op) ||
 			part.Field != "" && part.Op != term.OpEffect || part.Op == term.OpEq && part.Args[0].Sort == term.ValSort
+		takesApart = takesApart || len(part.Args) == 2 && part.Op == term.OpPure &&
+			part == encode.ItemsOnEntry(part.Args[1])
 		free[part] = takesApart && !open[part] &&
 			!slices.ContainsFunc(part.Args, func(arg *term.Term) bool { return !arg.IsConst() && !free[arg] })
 		if free[part] && (part.Sort == term.IntSort || part.Sort == term.BoolSort) {

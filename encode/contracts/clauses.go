@@ -7,6 +7,7 @@ import (
 
 	"asbefore/encode"
 	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/types"
 	"asbefore/internal/contract"
 	"asbefore/internal/python/pyast"
 )
@@ -53,8 +54,40 @@ func (a *activation) saveOldValues() {
 	for _, clause := range slices.DeleteFunc(clauses,
 		func(clause *contract.Expr) bool { return clause == nil || clause.RunOnly }) {
 		for _, old := range clause.Olds {
-			a.olds[old] = a.snapshot(old)
+			if a.olds[old] = a.snapshot(old); isOnlyIdentified(clause, old) {
+				a.olds[old] = a.keep(old, a.olds[old])
+			}
 		}
+	}
+}
+
+// isOnlyIdentified reports whether a clause does nothing with an old value but test it with "is".
+func isOnlyIdentified(clause, old *contract.Expr) bool {
+	name, tests := contract.OldName(slices.Index(clause.Olds, old)), 0
+	clause.Lambda.Walk(func(n *pyast.Node) bool {
+		if n.ID() == name {
+			tests--
+		}
+		if len(n.Ops()) == 1 && n.FirstOp().IsIdentity() &&
+			(n.Left().ID() == name || n.FirstComparator().ID() == name) {
+			tests++
+		}
+		return true
+	})
+	return tests == 0
+}
+
+// keep is snapshot for an instance of which only the identity matters. Any other value gets the copy.
+func (a *activation) keep(old *contract.Expr, copied func() encode.Value) func() encode.Value {
+	l := a.c.l
+	s := l.Symbolically(func() encode.Value { return a.evaluate(old, a.argument) })
+	if s.Value.Type.Member(types.Instance) == nil {
+		return copied
+	}
+	return func() encode.Value {
+		l.Assume(s.Assumed)
+		l.When(term.Not(s.Returns), func() { l.GiveUp("needs old(" + old.Text + "), which may raise") })
+		return s.Value
 	}
 }
 
