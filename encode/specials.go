@@ -2,6 +2,7 @@ package encode
 
 import (
 	"math"
+	"math/big"
 	"slices"
 
 	"asbefore/encode/ir/pyop"
@@ -89,11 +90,18 @@ func (l *lowerer) checkedLength(v Value) Value {
 	if v = l.ofKind(types.Int, v); v == nil || l.st.dead {
 		return v
 	}
-	if n := intOf(l.resolve(v)); n.Op != term.OpLen {
+	if n := intOf(l.resolve(v)); !isNearlyLength(n) {
 		l.when(term.Lt(n, term.Int(0)), func() { l.raiseBuiltin("ValueError", "a negative length") })
 		l.when(term.Lt(term.Int(math.MaxInt64), n), func() { l.raiseBuiltin("OverflowError", "a long length") })
 	}
 	return v
+}
+
+// isNearlyLength reports whether an int is a container's length, give or take a little, and is not negative.
+func isNearlyLength(n *term.Term) bool {
+	constant, coefs, atoms := n.Linear()
+	return len(atoms) == 1 && atoms[0].Op == term.OpLen && coefs[0].Cmp(big.NewInt(1)) == 0 &&
+		constant.Sign() >= 0 && constant.BitLen() < 32
 }
 
 func (l *lowerer) byOperatorMethod(sign string, a, b Value) Value {

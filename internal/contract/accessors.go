@@ -231,6 +231,8 @@ func (r *reading) claimLock(s *Sharing, g *Group, use *pyast.Node) {
 	if s.Class != nil {
 		held.Python, held.Names = use.Value().ID()+"."+held.Python, []string{use.Value().ID()}
 	}
+	r.supply(demandSource)
+	held.Python = "__demand__(" + held.Python + `, "the lock is not held")`
 	if d := r.draft(c); r.problems.note(held.parse(r.module.Project.Python)) {
 		d.Accesses[statement] = held
 	}

@@ -128,6 +128,10 @@ const outsideSource = `def __outside__(roots, wholes, attributes, nodes):
                         if not any(owner is part and name == own for owner, own in attributes)]
     return state`
 
+const keptSource = `def __kept__(was, now):
+    changed = [way for way in was if now.get(way, was[way]) != was[way]]
+    return __demand__(not changed, "it changes " + ", ".join(changed[:3]))`
+
 // checkFrame adds the postcondition by which a run shows that it has left the frame. It misses some changes.
 func (d *draft) checkFrame() {
 	if d.Frame == nil {
@@ -154,9 +158,10 @@ func (d *draft) checkFrame() {
 	}
 	state := fmt.Sprintf("__outside__({%s}, [%s], [%s], [%s])", strings.Join(roots, ", "), strings.Join(wholes, ", "),
 		strings.Join(attributes, ", "), strings.Join(nodes, ", "))
-	d.supply("def __kept__(was, now): return [way for way in was if now.get(way, was[way]) != was[way]] == []")
+	d.supply(demandSource)
+	d.supply(keptSource)
 	if c, err := d.after().claim(made("__kept__(old("+state+"), "+state+")", d.Frame.Pos)); err == nil {
-		c.Text, c.Olds[0].Text, c.RunOnly = "modifies "+d.Frame.Text, "the rest", true
+		c.Text, c.RunOnly = "modifies "+d.Frame.Text, true
 		d.Ensures = append(d.Ensures, c.Expr)
 	}
 }

@@ -134,6 +134,12 @@ func (r *reading) supplyWalks() {
 	}
 }
 
+// demandSource is how a clause of our own says why it fails. The worker knows it by its name.
+const demandSource = `def __demand__(holds, why):
+    if not holds:
+        raise AssertionError(why)
+    return True`
+
 // supply adds a spec function of our own, which a proof does not lower.
 func (r *reading) supply(python string) {
 	pos := Pos{r.module.Path, 1, 1}

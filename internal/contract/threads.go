@@ -2,6 +2,7 @@ package contract
 
 import (
 	"slices"
+	"strings"
 
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/python/pyast"
@@ -209,4 +210,32 @@ func (r *reading) stateIn(s *Sharing, clause *Expr) (names []string) {
 		}
 	})
 	return names
+}
+
+// StepClauses returns, as a report words them, what the callable takes for granted of other threads, and what its own
+// steps keep to.
+func (c *Contract) StepClauses() (relies, guarantees []string) {
+	add := func(to *[]string, label string, clauses ...*Expr) {
+		for _, clause := range clauses {
+			*to = append(*to, label+clause.Text)
+		}
+	}
+	for _, s := range c.Shared {
+		at := slices.IndexFunc(s.Accessors, func(a Accessor) bool { return a.Callable == c.Callable })
+		for _, g := range s.Groups {
+			isOwn := func(name string) bool { return slices.Contains(g.Names, name) }
+			if at < 0 || !slices.ContainsFunc(s.Accessors[at].Names, isOwn) {
+				continue
+			}
+			if g.Lock != "" {
+				guarantees = append(guarantees, g.Lock+" guards "+strings.Join(g.Names, ", "))
+			}
+			add(&relies, "of other threads, ", g.Relies...)
+			add(&guarantees, "in each step, ", slices.Concat(g.Relies, g.Guarantees)...)
+		}
+	}
+	for _, own := range c.Guarantees {
+		add(&guarantees, "in each step, ", own.Expr)
+	}
+	return relies, guarantees
 }

@@ -28,9 +28,12 @@ func (w *wrapper) postconditions() []*contract.Expr {
 // runnable returns the clauses that can run, and lists the others as unchecked.
 func (w *wrapper) runnable(keyword string, clauses []*contract.Expr) (can []*contract.Expr) {
 	for _, clause := range clauses {
-		if len(w.contract.Ghosts(clause)) > 0 {
+		switch {
+		case len(w.contract.Ghosts(clause)) > 0:
 			w.uncheck(keyword+" "+clause.Text, "ghost() cannot run")
-		} else {
+		case clause.RunOnly:
+			w.uncheck(keyword+" "+clause.Text, "only verify checks it")
+		default:
 			can = append(can, clause)
 		}
 	}

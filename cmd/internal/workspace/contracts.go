@@ -49,6 +49,8 @@ func Clauses(c *contract.Contract) *result.Contract {
 		return slices.Compact(all)
 	}
 	written := &result.Contract{Requires: texts(c.Requires), Ensures: texts(c.Ensures)}
+	relies, guarantees := c.StepClauses()
+	written.Requires, written.Ensures = append(written.Requires, relies...), append(written.Ensures, guarantees...)
 	if c.Cost != nil {
 		written.Cost = c.Cost.Text
 	}

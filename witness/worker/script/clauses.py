@@ -8,6 +8,7 @@ import copy
 import functools
 import re
 import sys
+import traceback
 from collections.abc import Callable
 from types import CodeType, FrameType
 from typing import Any
@@ -31,6 +32,12 @@ def is_starved(error: BaseException) -> bool:
     if type(error) in (OverflowError, ValueError):
         return bool(error.args and isinstance(error.args[0], str) and NO_ROOM.search(error.args[0]))
     return isinstance(error, (MemoryError, RecursionError))
+
+
+def is_demanded(error: BaseException) -> bool:
+    """Say whether a clause of our own has failed, with a message that says why."""
+    *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+    return (frame.f_code.co_filename, frame.f_code.co_name) == (FILE, "__demand__")
 
 
 class Clause:

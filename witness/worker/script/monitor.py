@@ -17,7 +17,7 @@ from types import FrameType, TracebackType
 from typing import Any
 
 from . import hints, probes, replay, width
-from .clauses import Clause, Evaluator, Specs, Undecided, Values, is_starved
+from .clauses import Clause, Evaluator, Specs, Undecided, Values, is_demanded, is_starved
 from .meter import Meter
 from .target import SNIPPET, Target, definitions, mentions, parameters
 from .trial import Trials
@@ -42,6 +42,7 @@ class Contract:
         self.ensures, self.declared = clauses(wanted["ensures"]), clauses(wanted["declared"])
         self.cost = clauses(wanted["cost"])
         self.loops = [clauses(loop["clauses"]) for loop in wanted["loops"] or []]
+        self.accesses = [clauses(claim["clauses"]) for claim in wanted["accesses"] or []]
         self.asserts = [clauses(claim["clauses"])[0] for claim in wanted["asserts"] or []]
         self.specs = Specs(wanted["specs"] or [])
         definition = next(
@@ -156,6 +157,8 @@ class Call:
         except Undecided:
             return None
         except Exception as error:
+            if is_demanded(error):
+                return {"clause": clause.id, "why": str(error), "doubtful": False}
             why, doubtful = f"raises {type(error).__name__}", not isinstance(error, (IndexError, ZeroDivisionError))
         if self.monitor.explains:
             self.evaluator.renew()
@@ -357,6 +360,10 @@ class Monitor:
             return item
 
         return map(noted, iterable)
+
+    def access(self, number: int) -> None:
+        if call := self._held():
+            call.check("unguarded", call.contract.accesses[number], dict(call.frame.f_locals), call.frame.f_lineno)
 
     def claim(self, number: int) -> None:
         if call := self._held():

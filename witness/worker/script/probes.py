@@ -29,6 +29,7 @@ class Probes(ast.NodeTransformer):
     def __init__(self, contract: Json, drops_claims: bool) -> None:
         self.loops = {(loop["line"], loop["col"]): at for at, loop in enumerate(contract["loops"] or [])}
         self.claims = {(claim["line"], claim["col"]): at for at, claim in enumerate(contract["asserts"] or [])}
+        self.accesses = {(claim["line"], claim["col"]): at for at, claim in enumerate(contract["accesses"] or [])}
         self.erased = {(statement["line"], statement["col"]) for statement in contract["erased"] or []}
         self.drops_claims = drops_claims
         self.yields = False
@@ -51,11 +52,12 @@ class Probes(ast.NodeTransformer):
             return [_statement(node, "claim", self.claims[place]), *kept]
         if place in self.erased:
             return ast.copy_location(ast.Pass(), node)
+        before = [_statement(node, "access", self.accesses[place])] if place in self.accesses else []
         if isinstance(node, ast.Return) and node.value:
             node.value = _hook("returning", node.value, node.lineno)
         elif isinstance(node, ast.Return):
-            return [_leaving(node, node.lineno), node]
-        return node
+            before.append(_leaving(node, node.lineno))
+        return [*before, node]
 
     def _loop(self, node: ast.While | ast.For | ast.AsyncFor, number: int) -> Any:
         if number < 0:
