@@ -230,6 +230,11 @@ func (p currentPath) IsInput(v *term.Term) bool { return slices.Contains(p.l.sig
 
 func (p currentPath) Landmarks() []*term.Term { return p.l.landmarks }
 
+func (p currentPath) WantsFacts() bool { return p.l.wantsFacts() }
+
+// wantsFacts reports whether to state what follows from the definitions of sums, filters and operations on text.
+func (l *builder) wantsFacts() bool { return l.forContract() && !l.options.FewFacts }
+
 func (p currentPath) NewIndex() *term.Term { return p.l.newVar(term.IntSort) }
 
 func (p currentPath) Facts() (all []*term.Term) {

@@ -75,6 +75,8 @@ const (
 
 // Options choose among encodings. Each is sound; they differ in what can be proved, and how quickly.
 type Options struct {
+	// FewFacts has a contract's encoding say no more of sums, filters and text than their definitions do.
+	FewFacts bool
 	Inline   Inlining
 	Abstract Abstraction
 	Excerpt  Excerpt

@@ -135,6 +135,7 @@ func init() { // the table and the lowerer refer to each other
 		"as_sequence":      (*operations).asSequence,
 		"compares_objects": (*operations).comparesObjects,
 		"sum_each":         func(l *operations, a []Value) Value { return l.total(l.tabulate(l.mapped(a))) },
+		"wants_facts":      func(l *operations, _ []Value) Value { return Bool(term.Bool(l.wantsFacts())) },
 		"each_member":      (*operations).eachMember,
 		"same_entries":     (*operations).sameEntries,
 		"count_equal":      (*operations).countEqual,
@@ -300,7 +301,7 @@ func (l *operations) library(a []Value) Value {
 	if name == "IndexOf" && l.forContract() && args[2] == term.Int(0) && quantifiers.RunsOf(args[0]) != nil {
 		return Int(quantifiers.RunsOf(args[0]).IndexOf(args[1]))
 	}
-	if name == "IndexOf" && l.forContract() && l.typeOf(a[2]).Item().IsKey() {
+	if name == "IndexOf" && l.wantsFacts() && l.typeOf(a[2]).Item().IsKey() {
 		l.typeItems(l.items(a[2]))
 		l.quantifiers.Expose(args[0])
 	}

@@ -34,7 +34,7 @@ func (l *operations) applyPure(def *pyast.Node, op pyop.Op, bound map[string]Val
 		return l.sequenceLike(types.List, l.items(items))
 	}
 	made := l.pure(t, op, raisesOf(def), args)
-	if _, isConstant := constantOf(made); l.forContract() && !isConstant && l.models.defs["about_"+def.Name()] != nil {
+	if _, isConstant := constantOf(made); l.wantsFacts() && !isConstant && l.models.defs["about_"+def.Name()] != nil {
 		l.callModel("about_"+def.Name(), slices.Concat([]Value{made, literal(op.Name)}, args)...)
 	}
 	return made

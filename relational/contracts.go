@@ -13,6 +13,7 @@ import (
 	"asbefore/internal/contract"
 	"asbefore/internal/result"
 	"asbefore/relational/align"
+	"asbefore/relational/product"
 )
 
 // contractOf returns a callable's contract. It is nil if there is none, or if it is malformed.
@@ -97,9 +98,32 @@ func (p *Prover) contractsWith(own *contract.Contract) func(*project.Callable) *
 	}
 }
 
-// check looks for the proof of a contract. For a recursive function it tries each termination measure in turn.
+// check looks for the proof of a contract. Facts about sums, filters and text can drown a proof that needs none, so
+// it tries with and without them: first without, if the user has spelled the argument out.
 func (p *Prover) check(f *finder, into *plan) error {
-	options := p.checkOptions(f.ctx, into.goal)
+	options, c := p.checkOptions(f.ctx, into.goal), into.goal.claim
+	options.FewFacts = len(c.Loops)+len(c.Specs) > 0
+	err := p.checkUnder(f, into, options)
+	if err != nil || into.encoding == nil || into.vacuous || into.product != nil && len(into.unmet) == 0 {
+		return err
+	}
+	options.FewFacts = !options.FewFacts
+	other := &plan{goal: into.goal}
+	if err := p.encodeClaim(other, p.claimsOf(into.goal), options); err != nil || other.encoding == nil ||
+		product.Digest(other.machines[0], other.machines[1]) == product.Digest(into.machines[0], into.machines[1]) {
+		return err
+	}
+	other = &plan{goal: into.goal}
+	err = p.checkUnder(f, other, options)
+	isNearer := other.failure == nil && len(other.unmet) < len(into.unmet)
+	if isNearer || other.product != nil && into.product == nil {
+		into.adopt(other)
+	}
+	return err
+}
+
+// checkUnder is check for one way to encode. For a recursive function it tries each termination measure in turn.
+func (p *Prover) checkUnder(f *finder, into *plan, options encode.Options) error {
 	for claims := p.claimsOf(into.goal); ; claims.Measure++ {
 		attempt := &plan{goal: into.goal, options: options, lemmas: into.goal.claim}
 		if err := p.encodeClaim(attempt, claims, options); err != nil || attempt.encoding == nil {

@@ -146,6 +146,10 @@ def itemwise() -> Any:
     """Test, while lowering, whether this is for a contract, whose proof can use what each item of a sequence is."""
 
 
+def wants_facts() -> Any:
+    """Test, while lowering, whether to state what facts.py has."""
+
+
 def checked() -> Any:
     """Test, while lowering, whether this is for a body that is checked against its contract."""
 

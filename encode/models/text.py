@@ -6,7 +6,7 @@ from facts import about_joined, about_parts, about_words
 from intrinsics import (
     Codec, Frozen, Handler, Known, Text, all_between, assume, at, chain, checked, codec_name, cut, decline,
     digit_limit, dynamic, fails, fits, is_constant, items_of, itemwise, keys_of, library, like, model, output,
-    replaces_loop, same_items, size, takes_over_loop, thorough, total, typed, version,
+    replaces_loop, same_items, size, takes_over_loop, thorough, total, typed, version, wants_facts,
 )
 from pure import decoded, encoded, formatted, occurrences, parsed_int, split_from_the_end
 from sequences import clamp, collect
@@ -150,7 +150,7 @@ def partition_last(s: Text, sep: Text, /) -> Any:
 def split(s: Text, /, sep: Text | None = None, maxsplit: int = -1) -> Any:
     if sep is None:
         words = total(items_of((s,)), "tuple(a0.split(None, a1))", s, maxsplit)
-        if itemwise() and not is_constant(words):
+        if wants_facts() and not is_constant(words):
             about_words(words, s, maxsplit)
         return like([], words)
     if is_constant(maxsplit) and maxsplit == 1:
@@ -160,9 +160,9 @@ def split(s: Text, /, sep: Text | None = None, maxsplit: int = -1) -> Any:
         raise ValueError
     parts = total(items_of((s,)), "tuple(a0.split(a1, a2))", s, sep, maxsplit)
     assume(size(parts) >= 1)
-    if itemwise() and not is_constant(parts):
+    if wants_facts() and not is_constant(parts):
         about_parts(parts, s, sep, maxsplit)
-    if (thorough() or itemwise()) and is_constant(maxsplit) and maxsplit != 0:
+    if (thorough() or wants_facts()) and is_constant(maxsplit) and maxsplit != 0:
         head, found, _ = partition(s, sep)
         assume(at(parts, 0) == head and (size(parts) > 1) == bool(found))
         if maxsplit < 0 and size(sep) == 1:  # a longer separator may overlap itself
@@ -247,7 +247,7 @@ def join(sep: str, iterable: Known, /) -> Any:
             text = text + sep + part
         return text
     made = like("", library(items_of(""), "Join", items_of(sep), parts))
-    if itemwise() and not is_constant(made):
+    if wants_facts() and not is_constant(made):
         about_joined(made, sep, parts)
     return made
 

@@ -26,6 +26,8 @@ type Path interface {
 	Landmarks() []*term.Term
 	// Facts are the conditions that are known to hold.
 	Facts() []*term.Term
+	// WantsFacts reports whether to say more of a sum or a filter than its definition does.
+	WantsFacts() bool
 	// NewIndex returns a variable for a quantifier to bind.
 	NewIndex() *term.Term
 }

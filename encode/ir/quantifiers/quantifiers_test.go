@@ -15,6 +15,7 @@ func (noFacts) Assume(*term.Term)                  {}
 func (noFacts) Decided(cond *term.Term) *term.Term { return cond }
 func (noFacts) IsInput(*term.Term) bool            { return true }
 func (noFacts) Landmarks() []*term.Term            { return nil }
+func (noFacts) WantsFacts() bool                   { return false }
 func (noFacts) Facts() []*term.Term                { return nil }
 func (noFacts) NewIndex() *term.Term               { return term.Var("index", term.IntSort) }
 

@@ -40,10 +40,10 @@ func (b *Builder) Flatten(k, count, part *term.Term) *term.Term {
 		return b.Table(k, count, part.Args[0])
 	}
 	whole := b.upTo(joining, k, count, part)
-	if whole == nil {
+	if whole == nil || !b.path.WantsFacts() {
 		whole = term.Call(joining.ofItems, b.Table(k, count, term.Box(term.TagTuple, part)))
 	}
-	if whole.IsConst() {
+	if whole.IsConst() || !b.path.WantsFacts() {
 		return whole
 	}
 	j, zero := b.path.NewIndex(), term.Int(0)

@@ -18,6 +18,8 @@ func (b *Builder) Sum(items *term.Term, scaled bool) *term.Term {
 		for _, item := range items.Args {
 			sum = term.Add(sum, term.Unbox(term.TagInt, item))
 		}
+	case !b.path.WantsFacts():
+		sum = definedSum(items)
 	case items.Op == term.OpConcat:
 		for _, part := range items.Args {
 			sum = term.Add(sum, b.Sum(part, scaled))
@@ -58,19 +60,23 @@ func (b *Builder) recursiveSum(items *term.Term) *term.Term {
 			return sum
 		}
 	}
-	sum, zero := term.Call(summing.ofItems, items), term.Int(0)
-	if items.Op != term.OpSlice {
-		return sum
-	}
-	whole, from, to := items.Args[0], items.Args[1], items.Args[2]
-	if from != zero {
+	if zero := term.Int(0); items.Op == term.OpSlice && items.Args[1] != zero {
+		whole, from, to := items.Args[0], items.Args[1], items.Args[2]
 		before := func(end *term.Term) *term.Term { return term.Call(summing.ofItems, term.Slice(whole, zero, end)) }
 		last := term.Sub(from, term.Int(1))
+		skipped := term.Add(before(last), term.Unbox(term.TagInt, term.At(whole, last)))
 		b.path.Assume(term.Implies(term.And(term.Lt(zero, from), term.Le(from, to), term.Le(to, term.Len(whole))),
-			term.Eq(term.Add(before(last), term.Unbox(term.TagInt, term.At(whole, last))), term.Sub(before(to), sum))))
+			term.Eq(term.Add(skipped, term.Call(summing.ofItems, items)), before(to))))
 	}
-	// Provers unfold no call under a quantifier, where the empty slice is the first case.
-	return term.Ite(term.Le(to, from), zero, sum)
+	return definedSum(items)
+}
+
+func definedSum(items *term.Term) *term.Term {
+	sum := term.Call(summing.ofItems, items)
+	if items.Op == term.OpSlice { // provers unfold no call under a quantifier, where the empty slice is the first case
+		return term.Ite(term.Le(items.Args[2], items.Args[1]), term.Int(0), sum)
+	}
+	return sum
 }
 
 // bound states what the least and the greatest of some ints say of their sum.
