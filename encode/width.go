@@ -9,6 +9,7 @@ import (
 	"asbefore/encode/ir/library"
 	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/flow"
 	"asbefore/internal/analysis/types"
 	"asbefore/internal/python/pyast"
 )
@@ -26,17 +27,14 @@ func (l *pass) isInRange(n *term.Term) *term.Term {
 	return term.And(term.Le(term.Neg(limit), n), term.Lt(n, limit))
 }
 
-// isMeasured reports whether the code at hand must keep to the width. A clause need not, nor what it calls.
-func (l *lowerer) isMeasured() bool {
-	if l.options.Width == 0 || l.st.dead || l.inModel() {
-		return false
-	}
+// inClause reports whether the code at hand is a clause, or is called by one. It then need not keep to the width.
+func (l *lowerer) inClause() bool {
 	for f := l.frame; f != nil; f = f.caller {
 		if f.supplied != nil {
-			return false
+			return true
 		}
 	}
-	return true
+	return false
 }
 
 // bounded marks the ints within a value as fitting. Octets and code points have limits of their own.
@@ -161,13 +159,33 @@ func (l *lowerer) isGiven(s Scalar) bool {
 
 // measure demands that the value of an expression, or of an augmented assignment, fits.
 func (l *lowerer) measure(n *pyast.Node, v Value) Value {
-	if !l.isMeasured() || l.isNegatedLiteral(n) {
+	if l.options.Width == 0 || l.st.dead || l.inModel() || l.isNegatedLiteral(n) {
 		return v
 	}
-	if v = l.measureInts(n, l.resolve(v)); n.Is(pyast.Call) && !l.st.dead { // a library may have made its items
-		l.demandWidth(n, l.itemsFit(v), "an int within it may not fit")
+	if l.inClause() {
+		if s, ok := v.(Scalar); ok && l.isGiven(s) {
+			l.assume(l.intsFit(s))
+		}
+		return v
+	}
+	v = l.measureInts(n, l.resolve(v))
+	if n.Is(pyast.Call, pyast.AugAssign) { // a library may have made the items, as in xs.extend(map(abs, ys))
+		l.measureItems(n, v)
+	}
+	if owner := n.Func().Value(); n.Func().Is(pyast.Attribute) && owner.Is(pyast.Name) {
+		if variable := flow.VariableOf(owner.In, owner.ID()); !l.livesInWorld(variable) && !l.st.dead {
+			if held, isLocal := l.st.vars[l.slotOf(variable)].(ref); isLocal {
+				l.measureItems(owner, held)
+			}
+		}
 	}
 	return v
+}
+
+func (l *lowerer) measureItems(n *pyast.Node, v Value) {
+	if !l.st.dead {
+		l.demandWidth(n, l.itemsFit(v), "an int within it may not fit")
+	}
 }
 
 // isNegatedLiteral reports whether a node is the number in -128, which fits where 128 does not.

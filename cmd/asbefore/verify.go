@@ -70,7 +70,8 @@ func verifyCommand() *cobra.Command {
 		"also use proposed contracts that nobody has accepted, and never exit with 0")
 	flags.StringArrayVar(&options.Assume, "assume", nil,
 		"narrow the domain by a Python `EXPR` over the parameters; may be repeated")
-	flags.IntVar(&claims.Width, "width", 0, "also prove that each int that the code computes fits so many `BITS`, signed")
+	flags.IntVar(&claims.Width, "width", 0,
+		"also prove that each int that the code computes fits so many `BITS`, signed")
 	addSelectionFlags(cmd, &options, &claims)
 	flags.IntVar(&seconds, "time-limit", 0, "the same as --timeout, in `SECONDS`, as VeriPy spells it")
 	cmd.MarkFlagsMutuallyExclusive("timeout", "time-limit")

@@ -12,7 +12,8 @@ var (
 	decimalModules = []string{"decimal", "_decimal", "_pydecimal"}
 	// leavesContext are the names in those modules, beside the rounding modes, that lead to no context.
 	leavesContext = pyast.Names(`Decimal DecimalTuple DecimalException InvalidOperation DivisionByZero Overflow
-		Underflow Inexact Rounded Subnormal Clamped FloatOperation ConversionSyntax DivisionImpossible DivisionUndefined`)
+		Underflow Inexact Rounded Subnormal Clamped FloatOperation ConversionSyntax DivisionImpossible
+		DivisionUndefined`)
 	// contextWords are looked for as text too, since another module may pass the module on under any name.
 	contextWords = []string{"getcontext", "setcontext", "localcontext", "DefaultContext"}
 )
@@ -39,17 +40,18 @@ func MayChangeDecimalContext(p *project.Project) *project.Module {
 
 func leavesDecimalContext(m *project.Module) bool {
 	isHarmless := func(name string) bool { return leavesContext[name] || strings.HasPrefix(name, "ROUND_") }
-	names := slices.Clone(decimalModules)
+	var imported []string
 	for _, alias := range m.Aliases() {
 		if slices.Contains(decimalModules, m.Parent(alias).ModuleName()) && !isHarmless(alias.Name()) {
 			return false
 		}
 		if slices.Contains(decimalModules, alias.Name()) {
-			names = append(names, alias.Binds())
+			imported = append(imported, alias.Binds())
 		}
 	}
 	return !m.Tree.Any(func(n *pyast.Node) bool {
-		isModule := slices.Contains(names, n.ID()) && n.In.Owner(n.ID()).Kind == pyast.ModuleScope || slices.Contains(decimalModules, n.Attr())
+		isGlobal := slices.Contains(decimalModules, n.ID()) && n.In.Owner(n.ID()).Kind == pyast.ModuleScope
+		isModule := isGlobal || slices.Contains(imported, n.ID()) || slices.Contains(decimalModules, n.Attr())
 		return isModule && !isHarmless(m.Parent(n).Attr())
 	})
 }
