@@ -13,7 +13,7 @@ TYPE_CHECKER := $(TOOLS)/basedpyright-$(BASEDPYRIGHT)
 INSTALLERS := $(TOOLS)/uv-$(UV)-pre-commit-$(PRE_COMMIT)
 VENV := $(TOOLS)/ruff-$(RUFF)-mypy-$(MYPY)
 
-.PHONY: bench build census demo deps fuzz guard-benchmark published-contracts release scale soundness soundness-pairs soundness-projects stdlib-types synthetic-study test test-basedpyright test-cost test-collections test-dafny test-lean test-pythons test-temporal test-wheel wheel lint lint-go lint-python lint-workflows
+.PHONY: bench build census demo deps fuzz guard-benchmark published-contracts release scale soundness soundness-pairs soundness-projects stdlib-types synthetic-study test test-basedpyright test-cost test-collections test-dafny test-lean test-numbers test-pythons test-temporal test-wheel wheel lint lint-go lint-python lint-workflows
 
 build:
 	go build -o asbefore ./cmd/asbefore
@@ -74,6 +74,12 @@ test-dafny:
 	@scripts/install-deps test
 	go test ./cmd/asbefore -run 'Scripts/^(backends|upgrades)' -slow
 	go test ./relational/prover/dafny -run Evaluates -samples .
+
+# The slow proofs about floats, and more operands on which the laws of rounding must fit CPython.
+test-numbers:
+	@scripts/install-deps test
+	go test ./relational -run LawsOfRounding -all-rounding
+	go test ./relational/prover/smt -run 'ObeysTheLaw|GeneralLaws' -samples 300
 
 # The contracts about collections that are slow to prove, and more inputs on which their facts must fit CPython.
 test-collections:

@@ -1,6 +1,7 @@
 package relational_test
 
 import (
+	"flag"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,6 +12,8 @@ import (
 	"asbefore/relational/prover/backend"
 )
 
+var allRounding = flag.Bool("all-rounding", false, "also run the cases of rounding that are marked as slow")
+
 func TestTheLawsOfRoundingProveWhatHoldsAndNoNearMiss(t *testing.T) {
 	archive, err := txtar.ParseFile(filepath.Join("testdata", "project", "rounding.txtar"))
 	if err != nil || len(archive.Files) == 0 {
@@ -18,6 +21,9 @@ func TestTheLawsOfRoundingProveWhatHoldsAndNoNearMiss(t *testing.T) {
 	}
 	trials := map[string]trial{}
 	for _, c := range archive.Files {
+		if strings.HasSuffix(c.Name, "(slow)") && !*allRounding {
+			continue
+		}
 		text, call, _ := strings.Cut(string(c.Data), "\n? ")
 		if evaluate(t, version(t, text, oldVersion), call) == evaluate(t, version(t, text, nearMiss), call) {
 			t.Errorf("%s: the near miss gives the same", c.Name)
