@@ -11,6 +11,7 @@ import (
 	"asbefore/history/edits"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/contract"
+	"asbefore/internal/python/pyast"
 	"asbefore/internal/result"
 	"asbefore/relational/align"
 	"asbefore/relational/product"
@@ -102,7 +103,7 @@ func (p *Prover) contractsWith(own *contract.Contract) func(*project.Callable) *
 // it tries with and without them: first without, if the user has spelled the argument out.
 func (p *Prover) check(f *finder, into *plan) error {
 	options, c := p.checkOptions(f.ctx, into.goal), into.goal.claim
-	options.FewFacts = len(c.Loops)+len(c.Specs) > 0
+	options.FewFacts = len(c.Loops) > 0 || callsSpecs(c)
 	err := p.checkUnder(f, into, options)
 	if err != nil || into.encoding == nil || into.vacuous || into.product != nil && len(into.unmet) == 0 {
 		return err
@@ -120,6 +121,13 @@ func (p *Prover) check(f *finder, into *plan) error {
 		into.adopt(other)
 	}
 	return err
+}
+
+// callsSpecs reports whether a contract's postconditions call a spec function.
+func callsSpecs(c *contract.Contract) bool {
+	return slices.ContainsFunc(c.Ensures, func(clause *contract.Expr) bool {
+		return clause.Lambda.Any(func(n *pyast.Node) bool { return c.SpecNamed(n.ID()) != nil })
+	})
 }
 
 // checkUnder is check for one way to encode. For a recursive function it tries each termination measure in turn.
