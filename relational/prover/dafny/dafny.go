@@ -143,12 +143,16 @@ type Limits struct {
 
 const (
 	defaultResources = 5_000_000
+	sidecarFactor    = 3
 	defaultPerGoal   = 10 * time.Second
 )
 
 func (l Limits) withDefaults() Limits {
 	if l.Resources <= 0 {
 		l.Resources = defaultResources
+		if l.Plain { // no search has pared down a proof that rests on the user's lemmas
+			l.Resources *= sidecarFactor
+		}
 	}
 	if l.PerGoal <= 0 {
 		l.PerGoal = defaultPerGoal
