@@ -69,7 +69,7 @@ def contracts(expressions):
 
 // Lowering states facts of these that no prover checks. One that is wrong would prove that CPython's result is not it.
 var describedExpressions = []string{
-	"[x for x in xs if x > 0]", "{x % 2: x for x in xs}", "s.add(1); s.discard(2); result = s",
+	"[x for x in xs if x >= 0]", "{x % 2: x for x in xs}", "s.add(1); s.discard(2); result = s",
 	"([x for x in xs if x > 0], [y for y in ys if y > 0], [x for x in xs if x < 1])",
 	"[y for x in xs for y in range(x)]", "(sorted(xs), sorted(ys))", "sorted(set(xs))",
 	"(sum(xs), sum(xs[1:]), sum(x * 2 for x in xs), xs.count(1))", "(set(xs), set(ys))",
@@ -79,7 +79,7 @@ var describedExpressions = []string{
 }
 
 func TestWhatIsStatedOfCollectionsAllowsWhatCPythonGives(t *testing.T) {
-	expressions := describedExpressions[:3]
+	expressions := slices.Repeat(describedExpressions[:3], 4)
 	if *allItems {
 		expressions = slices.Repeat(describedExpressions, 5)
 	}
