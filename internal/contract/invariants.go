@@ -305,7 +305,8 @@ func addedBy(heir, base *project.Class) []*project.Class {
 }
 
 func (d *draft) canName(class *project.Class) bool {
-	return d.module.Global(class.Name) == project.Value(class) && !slices.Contains(d.before().variables, class.Name)
+	return d.module.Global(class.Name) == project.Value(class) &&
+		!slices.Contains(d.before().variables, class.Name)
 }
 
 // heirsInvariants returns what a subclass adds to the invariants of a base.

@@ -52,8 +52,8 @@ func (r *reading) draft(c *project.Callable) *draft {
 		r.drafts[c] = &draft{reading: r, doubts: map[string]*Malformed{}, Contract: &Contract{
 			Callable: c, Types: map[string]project.Type{}, Loops: map[*pyast.Node]*Loop{},
 			Asserts: map[*pyast.Node]*Expr{}, Erased: map[*pyast.Node]bool{},
- Accesses: map[*pyast.Node]*Expr{},
-			Before: map[*pyast.Node][]Proof{}, After: map[*pyast.Node][]Proof{},
+			Accesses: map[*pyast.Node]*Expr{},
+			Before:   map[*pyast.Node][]Proof{}, After: map[*pyast.Node][]Proof{},
 		}, snapshots: map[string]source{}}
 	}
 	return r.drafts[c]
