@@ -73,7 +73,7 @@ func (p Lowering) KeepsTypes() bool { return p.l.keepsTypes() }
 // StrayItems says which container in a place may now have items that its declared type does not admit, or is "".
 func (p Lowering) StrayItems() string { return p.l.strayItems() }
 
-// KeepsContainer reports whether the pass has put what may be a container in a place.
+// KeepsContainer reports whether the pass may have put a container in a place, or taken one out.
 func (p Lowering) KeepsContainer() bool { return p.l.storage.keepsContainer }
 
 // ChangesOtherContainers holds where one of the caller's containers may have changed, other than those given.

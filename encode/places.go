@@ -49,7 +49,7 @@ type storage struct {
 	made   []*term.Term // the instances that it has allocated
 	// stray names a field that was given a value which its type does not admit.
 	stray string
-	// keepsContainer means that some field was given a container.
+	// keepsContainer means that some field was given what may be a container, or may have lost one.
 	keepsContainer bool
 }
 
@@ -221,7 +221,7 @@ func (l *lowerer) readPlace(p Place, missing func() Value) Value {
 // writePlace assigns a place, for the code.
 func (l *lowerer) writePlace(p Place, v Value) {
 	l.beforeNamespaceWrite()
-	if t := l.typeOf(v); t.Has((*types.Type).IsMutable) || t.Kind == types.Unknown {
+	if !l.typeOf(v).HasNoContainer() || l.typeAt(p.Field).Has((*types.Type).IsMutable) {
 		l.storage.keepsContainer = true
 	}
 	l.checker.Writes(p, v, func() { l.put(p, v) })

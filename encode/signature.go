@@ -211,7 +211,7 @@ func (l *lowerer) receive(input *Input, index int) Value {
 		l.signature.inputs = append(l.signature.inputs, input.Var)
 	}
 	l.names[input.Var] = input.Name
-	if class := l.subject.Class; l.checks() && index == 0 && l.subject.Binding == project.ClassMethod &&
+	if class := l.subject.Class; l.takesDeclaredTypes() && index == 0 && l.subject.Binding == project.ClassMethod &&
 		len(class.Subclasses()) == 0 && IsReceiver(l.subject, 0) {
 		return l.known(class)
 	}

@@ -95,6 +95,11 @@ def f() -> None:
             if «self._has_room()→True»:
                 self._used += 1
                 self._names.append(name)`, "lock 12"},
+	{"a rely clause of an instance that no argument is", strings.Replace(pool, "    #@ requires",
+		"    #@ rely old(self._used) <= self._used«→ <= old(self._used) + 1»\n    #@ requires", 1) + `POOL = Pool(3)
+def f() -> bool:
+    with POOL._lock:
+        return POOL._has_room()`, ""},
 	{"a container that leaves its lock", pool + `    def f(self) -> int:
         with self._lock:
             names = «list(self._names)→self._names»

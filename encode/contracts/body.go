@@ -24,7 +24,7 @@ func (a *activation) Statement(n *pyast.Node, lower func()) {
 		defer a.useLemmas(a.After[n])
 	}
 	if a == a.c.own && n == a.Callable.Node.FirstOfBody() {
-		a.c.checkRelies()
+		a.c.checkRelies(false)
 	}
 	if a.c.proves() && a.c.lowerLocking(a.Contract, n) {
 		return

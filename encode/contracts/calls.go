@@ -86,12 +86,15 @@ func (c *checker) inLine(call *activation, args []encode.Argument, isInner bool)
 		c.demandWidth(call)
 		c.adopt(&summary{needs: []*project.Callable{callee}, basis: &encode.Encoding{}})
 	}
-	outer := c.receivers
+	outer, unfinished := c.receivers, c.unfinished
+	defer func() { c.receivers, c.unfinished = outer, unfinished }()
+	if self := call.receiver(); self != nil && self == c.allocated && callee.Node.Name() == "__init__" {
+		c.unfinished, c.allocated = append(slices.Clip(unfinished), self), nil
+	}
 	if call.receiver() != nil {
 		c.receivers = append(slices.Clip(outer), call.receiver())
 	}
 	result := c.l.Inline(callee, args)
-	c.receivers = outer
 	if result != nil && !isInner && callee.Class != nil && len(callee.Class.Node.Decorators()) > 0 {
 		isOther := func(e *contract.Expr) bool { return !e.Invariant }
 		c.apply(call, slices.DeleteFunc(slices.Clone(call.Ensures), isOther), call.outcome(result, nil),
@@ -119,7 +122,7 @@ func (c *checker) summaryFor(call *activation) *summary {
 	isRecursive := callee == c.subject.Callable
 	if c.l.Dead() || !c.fitsContract(call) || isRecursive && len(c.subject.Options.Conditions) > 0 ||
 		c.needsBody(call) || c.defining != nil ||
-		call.Frame != nil && (c.l.IsSymbolic() || !c.canForget(c.frameOf(call))) {
+		call.Frame != nil && (c.l.IsSymbolic() || !c.canForget(call)) {
 		return nil
 	}
 	isOwn := func(e *contract.Expr) bool { return !e.Invariant && !e.RunOnly }

@@ -61,9 +61,13 @@ type findings struct {
 	// own is the subject's call, and frame is what that may change.
 	own   *activation
 	frame frame
-	// receivers are the instances whose methods are running, and strays means that an exit may break a declared type.
+	// receivers are the instances whose methods are running.
 	receivers []*term.Term
-	strays    bool
+	// unfinished are those whose constructors are, and allocated is one whose constructor comes next.
+	unfinished []*term.Term
+	allocated  *term.Term
+	// strays means that an exit may break a declared type.
+	strays bool
 	// clauses counts those that are being lowered, and defining is the spec function whose body is.
 	clauses   int
 	heapSpecs map[*contract.Spec]*heapSpec

@@ -64,6 +64,9 @@ func (c *checker) checkExits(own *activation) {
 	returns := func(v encode.Value) {
 		c.l.KeepAlive(v)
 		c.noteResult(v)
+		if len(c.unfinished) > 0 {
+			c.checkRelies(true)
+		}
 		ensure(own.Ensures, "it may not hold on return", own.outcome(v, nil))
 	}
 	raises := func(e *term.Term) {

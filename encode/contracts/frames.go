@@ -1,6 +1,7 @@
 package contracts
 
 import (
+	"maps"
 	"slices"
 
 	"asbefore/encode"
@@ -23,10 +24,16 @@ const Frame Kind = "modifies"
 // frame is a contract.Frame, for the arguments of one call.
 type frame struct {
 	places     []encode.Place
-	containers []encode.Value
+	containers []container
 	roots      []encode.Scalar
 	// holders are the places that some of the roots were taken from.
 	holders []encode.Place
+}
+
+// container is one in a frame, with the type that the callable takes it for.
+type container struct {
+	encode.Value
+	declared *types.Type
 }
 
 // attributesOf returns those that every instance of a class has.
@@ -61,7 +68,7 @@ func (c *checker) frameOf(call *activation) (made frame) {
 			}
 		}
 		if target.Name == "" {
-			made.addValue(c.l, whole, target.Nodes)
+			made.addValue(c.l, container{whole, c.declaredFor(call, target.Of)}, target.Nodes)
 		}
 		for _, f := range fields {
 			made.addPlace(c.l, encode.Place{Field: f, Owner: owner}, target.Nodes)
@@ -80,10 +87,20 @@ func (c *checker) ownerOf(call *activation, e *contract.Expr) encode.Value {
 	return encode.Scalar{Type: s.Value.Type, Term: term.Ite(s.Returns, s.Value.Term, term.None)}
 }
 
-func (f *frame) addValue(l encode.Lowering, v encode.Value, isRoot bool) {
-	switch t := l.TypeOf(v); {
+// declaredFor returns the type of the parameter that a target names.
+func (c *checker) declaredFor(call *activation, target *contract.Expr) *types.Type {
+	for i, param := range call.Callable.Node.Params() {
+		if param.Name == target.Lambda.BodyExpr().ID() {
+			return c.l.ParameterType(call.Callable, i, call.Types)
+		}
+	}
+	return types.UnknownType
+}
+
+func (f *frame) addValue(l encode.Lowering, v container, isRoot bool) {
+	switch t := l.TypeOf(v.Value); {
 	case isRoot:
-		f.roots = append(f.roots, l.Box(v))
+		f.roots = append(f.roots, l.Box(v.Value))
 	case slices.ContainsFunc(t.Members(), (*types.Type).IsMutable):
 		f.containers = append(f.containers, v)
 	}
@@ -96,7 +113,7 @@ func (f *frame) addPlace(l encode.Lowering, at encode.Place, holdsRoot bool) {
 		f.places = append(f.places, at)
 	}
 	if t := l.TypeAt(at.Field); holdsRoot || slices.ContainsFunc(t.Members(), (*types.Type).IsMutable) {
-		f.addValue(l, l.Fetch(at), holdsRoot)
+		f.addValue(l, container{l.Fetch(at), t}, holdsRoot)
 	}
 }
 
@@ -159,7 +176,7 @@ func (s structure) ownsAll() bool {
 
 // checkWrite ends the paths on which a place lies outside the subject's frame.
 func (c *checker) checkWrite(at encode.Place) {
-	if c.own.Frame == nil || c.isUnderConstruction(at.Owner) {
+	if c.own.Frame == nil || slices.Contains(c.unfinished, at.Owner) {
 		return
 	}
 	inside := term.And(term.Bool(at.Class != nil), encode.IsNew(at.Owner))
@@ -180,13 +197,6 @@ func (c *checker) checkWrite(at encode.Place) {
 	c.l.When(term.Not(inside), func() { c.fail(Frame, c.own.Frame.Text, "it may assign "+at.Name+" outside that") })
 }
 
-// isUnderConstruction reports whether an object is one that no other code has seen yet.
-func (c *checker) isUnderConstruction(owner *term.Term) bool {
-	isReceiver := c.subject.Callable.Node.Name() == "__init__" && c.subject.Callable.Class != nil &&
-		slices.Index(c.receivers, owner) == 0
-	return isReceiver || c.l.IsSurelyNew(owner)
-}
-
 // checkContainers comes at each exit. It ends the paths that have changed a container outside the frame, or have put
 // in one what its declaration does not admit.
 func (c *checker) checkContainers() {
@@ -198,8 +208,8 @@ func (c *checker) checkContainers() {
 		return
 	}
 	var allowed []*term.Term
-	for _, container := range c.frame.containers {
-		if s, isCallers := container.(encode.Scalar); isCallers {
+	for _, own := range c.frame.containers {
+		if s, isCallers := own.Value.(encode.Scalar); isCallers {
 			allowed = append(allowed, s.Term)
 		}
 	}
@@ -209,7 +219,8 @@ func (c *checker) checkContainers() {
 }
 
 // canForget reports whether all of a call's frame can be given unknown values.
-func (c *checker) canForget(f frame) bool {
+func (c *checker) canForget(call *activation) bool {
+	f := c.frameOf(call)
 	mayBeMissing := func(at encode.Place) bool {
 		if at.Class == nil {
 			_, _, isBound := at.Module.Assignments(at.Name)
@@ -217,8 +228,26 @@ func (c *checker) canForget(f frame) bool {
 		}
 		return !slices.Contains(c.attributesOf(at.Class), at.Field)
 	}
-	isElsewhere := func(v encode.Value) bool { return !c.l.TypeOf(v).IsMutable() || !c.l.Holds(v) }
-	return !slices.ContainsFunc(f.places, mayBeMissing) && !slices.ContainsFunc(f.containers, isElsewhere)
+	mayBeContainer := func(v encode.Value) bool { return !c.l.TypeOf(v).HasNoContainer() }
+	isElsewhere := func(v container) bool {
+		t := v.declared.Member(c.l.TypeOf(v.Value).Kind)
+		if t == nil || !c.l.Holds(v.Value) {
+			return true
+		}
+		args := slices.Collect(maps.Values(call.args))
+		return slices.ContainsFunc(t.Args, func(item *types.Type) bool { // it may get a container that the caller holds
+			return !item.HasNoContainer() && (item.Kind != types.Unknown || slices.ContainsFunc(args, mayBeContainer))
+		})
+	}
+	isUnfollowed := func(root encode.Scalar) bool {
+		for _, s := range call.Structures() {
+			c.learnOf(s, call.Contract)
+		}
+		s, isNode := c.structureOf(root)
+		return root.Type.Kind != types.None && (!isNode || !slices.Contains(call.Structures(), s.Structure))
+	}
+	return !slices.ContainsFunc(f.places, mayBeMissing) && !slices.ContainsFunc(f.containers, isElsewhere) &&
+		!slices.ContainsFunc(f.roots, isUnfollowed)
 }
 
 // forget does to the state all that a call may do within its frame. Result is what the call returns.
@@ -249,8 +278,8 @@ func (c *checker) forget(call *activation, f frame, known *summary, result encod
 		v := c.l.Typed(values[i], c.l.TypeAt(at.Field))
 		c.Writes(at, v, func() { c.l.Put(at, v) })
 	}
-	for _, container := range f.containers {
-		c.l.Refill(container, c.declaredItems(call, container))
+	for _, own := range f.containers {
+		c.l.Refill(own.Value, own.declared.Member(c.l.TypeOf(own.Value).Kind))
 	}
 }
 
@@ -270,24 +299,4 @@ func (s structure) follow(call *activation, change rearrangement, known *summary
 	if len(change.changed) > 0 || known.makes {
 		s.rearrange(change)
 	}
-}
-
-// declaredItems returns a type that holds all that a callee may leave in a container.
-func (c *checker) declaredItems(call *activation, container encode.Value) *types.Type {
-	all := c.l.TypeOf(container)
-	all = types.Of(all.Kind, slices.Clone(all.Args)...)
-	widen := func(declared *types.Type) {
-		for i := range all.Args {
-			if t := declared.Member(all.Kind); t != nil {
-				all.Args[i] = types.Join(all.Args[i], t.Args[i])
-			}
-		}
-	}
-	for i, param := range call.Callable.Node.Params() {
-		if c.l.Allocation(call.args[param.Name]) == c.l.Allocation(container) &&
-			c.l.TypeOf(call.args[param.Name]).Kind == all.Kind {
-			widen(c.l.ParameterType(call.Callable, i, call.Types))
-		}
-	}
-	return all
 }

@@ -13,6 +13,9 @@ func (c *checker) enterHeap(own *activation) {
 	c.l.EnterPlaces()
 	if len(c.subject.Inputs) > 0 && encode.IsReceiver(own.Callable, 0) {
 		c.receivers = append(c.receivers, c.subject.Inputs[0].Value)
+		if own.Callable.Node.Name() == "__init__" {
+			c.unfinished = c.receivers
+		}
 	}
 	for _, s := range c.structures() {
 		s.enter()
@@ -49,6 +52,7 @@ func (c *checker) Writes(at encode.Place, v encode.Value, write func()) {
 
 func (c *checker) Made(instance encode.Scalar) {
 	c.noteMakes()
+	c.allocated = instance.Term
 	for _, s := range c.structures() {
 		if s.mayBeNode(instance.Type) {
 			s.made(instance.Term)

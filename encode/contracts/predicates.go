@@ -9,6 +9,7 @@ import (
 	"asbefore/encode"
 	"asbefore/encode/ir/pyop"
 	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/classes"
 	"asbefore/internal/analysis/types"
 	"asbefore/internal/contract"
 	"asbefore/internal/python/pyast"
@@ -152,16 +153,25 @@ func (c *checker) nodeArgument(v encode.Value, t *types.Type) *term.Term {
 	return node
 }
 
+// learnOf has the next pass follow a structure from its start, unless this one does.
+func (c *checker) learnOf(s *contract.Structure, owner *contract.Contract) {
+	if c.learnt.owners[s] != nil {
+		return
+	}
+	for _, other := range c.learnt.structures {
+		if classes.Overlap(other.Class, s.Class) {
+			c.l.Refuse("predicates of " + s.Class.Name + " in two modules, or for two related classes")
+		}
+	}
+	c.learnt.structures, c.learnt.owners[s] = append(c.learnt.structures, s), owner
+	c.l.Restart()
+}
+
 // canDescribe reports whether a clause can speak of a structure here. If not, the path has ended.
 func (c *checker) canDescribe(s *contract.Structure, owner *contract.Contract) bool {
-	switch {
-	case !c.proves() || c.seeksExample() || c.defining == nil && c.l.IsConstructing():
+	if !c.proves() || c.seeksExample() || c.defining == nil && c.l.IsConstructing() {
 		c.l.GiveUp("speaks of a linked structure, where that is not modelled")
-	case c.learnt.owners[s] == nil: // the next pass follows it from its start
-		c.learnt.structures, c.learnt.owners[s] = append(c.learnt.structures, s), owner
-		c.l.Restart()
-		fallthrough
-	case c.l.WillRestart() && c.heapSpecs[s.Specs[0]] == nil:
+	} else if c.learnOf(s, owner); c.heapSpecs[s.Specs[0]] == nil {
 		c.l.GiveUp("")
 	}
 	return !c.l.Dead()

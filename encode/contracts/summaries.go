@@ -5,6 +5,7 @@ import (
 
 	"asbefore/encode"
 	"asbefore/encode/ir/term"
+	"asbefore/internal/analysis/classes"
 	"asbefore/internal/analysis/project"
 	"asbefore/internal/analysis/types"
 	"asbefore/internal/contract"
@@ -90,7 +91,8 @@ func (c *checker) EndPass() {
 
 func (c *checker) summarize(did encode.Effects) *summary {
 	isPlain := isInstanceOrFrozen(c.result) || c.result.Kind == types.List
-	if did.Writes && c.own.Frame == nil || c.aliased || !isPlain || c.strays || c.shares || c.l.KeepsContainer() {
+	if did.Writes && c.own.Frame == nil || c.aliased || !isPlain || c.strays || c.shares || c.l.KeepsContainer() ||
+		classes.IsInitializer(c.subject.Callable) {
 		return nil
 	}
 	made := c.ownSummary()

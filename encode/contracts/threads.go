@@ -83,7 +83,8 @@ func (c *checker) sharedAt(at encode.Place) (shared, bool) {
 	return found, found.Sharing != nil
 }
 
-// relyOn has the proof rest on every function that can change some shared state.
+// relyOn has the proof rest on every function that can change some shared state, and on one that checks a
+// module's first values and rely clauses.
 func (c *checker) relyOn(s *contract.Sharing) {
 	c.shares = true
 	c.l.ReliesOn(assumeThreads)
@@ -92,8 +93,9 @@ func (c *checker) relyOn(s *contract.Sharing) {
 	}
 	isContainer := func(name string) bool { return !c.l.TypeAt(shared{Sharing: s}.place(name).Field).IsFrozen() }
 	for _, other := range s.Accessors {
-		if (other.Assigns || slices.ContainsFunc(other.Names, isContainer)) && other.Callable != c.subject.Callable &&
-			!slices.Contains(c.needs, other.Callable) {
+		isNeeded := other.Assigns || slices.ContainsFunc(other.Names, isContainer) ||
+			s.Class == nil && !c.isAccessor(shared{Sharing: s})
+		if isNeeded && other.Callable != c.subject.Callable && !slices.Contains(c.needs, other.Callable) {
 			c.needs = append(c.needs, other.Callable)
 		}
 	}
@@ -103,7 +105,7 @@ func (c *checker) relyOn(s *contract.Sharing) {
 func (c *checker) access(at encode.Place, write func()) {
 	s, isShared := c.sharedAt(at)
 	switch {
-	case !isShared && c.speaking == nil, at.Class != nil && c.isUnderConstruction(at.Owner) && c.speaking == nil:
+	case !isShared && c.speaking == nil, slices.Contains(c.unfinished, at.Owner) && c.speaking == nil:
 	case c.clauses > 0:
 		c.checkClauseRead(at, s)
 	case s.group == nil:
@@ -288,16 +290,12 @@ func (c *checker) lockIn(m *project.Module, n *pyast.Node) (shared, bool) {
 	} else if !n.Is(pyast.Name) || !project.IsGlobal(n.In, n.ID()) {
 		return shared{}, false
 	}
-	s, isShared := c.sharedAt(at)
-	if !isShared || at.Class != nil && !slices.Contains(classes.Ancestors(at.Class), s.Class) {
-		return shared{}, false
+	for _, s := range c.groupsAt(at) {
+		if s.group.Lock == at.Name {
+			return s, true
+		}
 	}
-	found := slices.IndexFunc(s.Groups, func(g *contract.Group) bool { return g.Lock == at.Name })
-	if found < 0 {
-		return shared{}, false
-	}
-	s.group = s.Groups[found]
-	return s, true
+	return shared{}, false
 }
 
 // lowerLocking lowers a statement that makes a declared lock, or holds some. It reports whether this is one.
@@ -338,8 +336,7 @@ func (c *checker) acquire(s shared) (release func()) {
 	if s.group.Reentrant && slices.ContainsFunc(c.held, s.is) {
 		return func() {}
 	}
-	if s.Class != nil && c.subject.Callable.Node.Name() == "__init__" && c.isUnderConstruction(s.owner.Term) ||
-		c.l.IsConstructing() {
+	if slices.Contains(c.unfinished, s.owner.Term) {
 		c.fail(Unguarded, "", "it takes a lock in a constructor, where the invariant need not hold yet")
 	}
 	for _, held := range c.held {
@@ -353,19 +350,25 @@ func (c *checker) acquire(s shared) (release func()) {
 	return c.beginStep(s)
 }
 
-// inReach returns the groups of the subject's module, and those of its arguments.
-func (c *checker) inReach() (all []shared) {
-	add := func(s shared, isShared bool) {
-		for i := 0; isShared && i < len(s.Groups); i++ {
-			s.group = s.Groups[i]
-			all = append(all, s)
-		}
+// groupsAt returns the groups that the owner of a place surely has.
+func (c *checker) groupsAt(at encode.Place) (all []shared) {
+	s, isShared := c.sharedAt(at)
+	if !isShared || at.Class != nil && !slices.Contains(classes.Ancestors(at.Class), s.Class) {
+		return nil
 	}
-	add(c.sharedAt(encode.Place{Field: encode.Field{Module: c.subject.Callable.Module}, Owner: term.None}))
+	for _, s.group = range s.Groups {
+		all = append(all, s)
+	}
+	return all
+}
+
+// inReach returns the groups of the subject's module, and those of its arguments.
+func (c *checker) inReach() []shared {
+	all := c.groupsAt(encode.Place{Field: encode.Field{Module: c.subject.Callable.Module}, Owner: term.None})
 	for _, input := range c.subject.Inputs {
-		if input.Type.Kind == types.Instance && !c.isUnderConstruction(input.Value) {
-			s, isShared := c.sharedAt(encode.Place{Field: encode.Field{Class: input.Type.Class}, Owner: input.Value})
-			add(s, isShared && slices.Contains(classes.Ancestors(input.Type.Class), s.Class))
+		if input.Type.Kind == types.Instance && !slices.Contains(c.unfinished, input.Value) {
+			all = append(all, c.groupsAt(encode.Place{Field: encode.Field{Class: input.Type.Class},
+				Owner: input.Value})...)
 		}
 	}
 	return all
@@ -411,10 +414,16 @@ func (c *checker) checkFirstValues(s shared) {
 	}
 }
 
-// checkRelies shows that what one step keeps to, any number of them does.
-func (c *checker) checkRelies() {
-	for _, s := range c.inReach() {
-		if !c.isAccessor(s) || len(s.group.Relies) == 0 {
+// checkRelies shows that what one step keeps to, any number of them does. For a module, that comes at the start of each
+// accessor. For an instance, it comes once the constructor has made it.
+func (c *checker) checkRelies(ofInstance bool) {
+	groups := c.inReach()
+	if ofInstance {
+		class := c.subject.Callable.Class
+		groups = c.groupsAt(encode.Place{Field: encode.Field{Class: class}, Owner: c.unfinished[0]})
+	}
+	for _, s := range groups {
+		if !c.isAccessor(s) || len(s.group.Relies) == 0 || (s.Class != nil) != ofInstance {
 			continue
 		}
 		c.aside(func() {

@@ -106,14 +106,58 @@ func (r *reading) findAccessors(s *Sharing) {
 			}
 		}
 	}
-	if s.Class != nil && classes.Construction(s.Class) == nil {
-		s.Exposed = "other code may get a " + s.Class.Name + " before its constructor has finished"
+	if s.Class != nil {
+		r.addConstructors(s)
 	}
 	for _, accessor := range s.Accessors {
 		d := r.draft(accessor.Callable)
 		d.Verified = true
 		d.lockInvariants(s)
 	}
+}
+
+// addConstructors makes accessors of those that must set up a class's state.
+func (r *reading) addConstructors(s *Sharing) {
+	for _, class := range classes.Family(s.Class) {
+		construction := classes.Construction(class)
+		hasOwnSharing := class != s.Class &&
+			slices.ContainsFunc(r.shared, func(o *Sharing) bool { return o.Class == class })
+		switch {
+		case construction == nil:
+			s.Exposed = "other code may get a " + class.Name + " before its constructor has finished"
+		case construction[0].Module != r.module || hasOwnSharing ||
+			!slices.Contains(classes.Ancestors(construction[0].Class), s.Class):
+			s.Exposed = class.Name + " has its constructor elsewhere, or clauses of its own about threads"
+		default:
+			s.add(construction[0], Accessor{Assigns: true})
+		}
+	}
+	for _, g := range s.Groups {
+		for _, name := range append(slices.Clip(g.Names), g.Lock) {
+			if name != "" && !classes.FamilySets(s.Class, name) {
+				s.Exposed = "the constructor may not set " + name
+			}
+		}
+	}
+}
+
+func (s *Sharing) add(c *project.Callable, access Accessor) {
+	at := slices.IndexFunc(s.Accessors, func(a Accessor) bool { return a.Callable == c })
+	if at < 0 {
+		at, s.Accessors = len(s.Accessors), append(s.Accessors, Accessor{Callable: c})
+	}
+	own := &s.Accessors[at]
+	own.Names, own.Assigns = append(own.Names, access.Names...), own.Assigns || access.Assigns
+}
+
+// isHarmlessOnImport reports whether code that runs on import only gives shared state its first value, or looks at it.
+func (r *reading) isHarmlessOnImport(s *Sharing, n *pyast.Node) bool {
+	user := r.module.Parent(n)
+	if n.Ctx() != pyast.Load {
+		return s.Class == nil && user.Is(pyast.Assign, pyast.AnnAssign)
+	}
+	return user.Is(pyast.Compare, pyast.FormattedValue) ||
+		project.IsExternal(r.module.Resolve(user.Func()), "builtins.print", "builtins.len")
 }
 
 func (r *reading) checkExposure(s *Sharing, name string) {
@@ -142,16 +186,14 @@ const mostHelpers = 4
 func (r *reading) addAccess(s *Sharing, n *pyast.Node, access Accessor, depth int) {
 	def := outermost(n)
 	if def == nil {
-		isFirst := s.Class == nil && access.Assigns && depth == 0 &&
-			r.module.Parent(n).Is(pyast.Assign, pyast.AnnAssign)
-		if !isFirst && (access.Assigns || r.module.Parent(n).Is(pyast.Attribute, pyast.Subscript, pyast.Assign)) {
+		if !r.isHarmlessOnImport(s, n) {
 			s.Exposed = fmt.Sprintf("line %d may change %s on import", n.Line, access.Names[0])
 		}
 		return
 	}
 	c, _ := r.module.Defined(def).(*project.Callable)
-	if c == nil || c.Node != def {
-		s.Exposed = fmt.Sprintf("the function at line %d uses %s, and cannot be verified", n.Line, access.Names[0])
+	if c == nil || c.Node != def || isInClosure(n, def) {
+		s.Exposed = fmt.Sprintf("line %d uses %s in a function that cannot be verified", n.Line, access.Names[0])
 		return
 	}
 	if calls := r.callsOfHelper(c); calls != nil && depth < mostHelpers {
@@ -160,12 +202,16 @@ func (r *reading) addAccess(s *Sharing, n *pyast.Node, access Accessor, depth in
 		}
 		return
 	}
-	at := slices.IndexFunc(s.Accessors, func(a Accessor) bool { return a.Callable == c })
-	if at < 0 {
-		at, s.Accessors = len(s.Accessors), append(s.Accessors, Accessor{Callable: c})
+	s.add(c, access)
+}
+
+// isInClosure reports whether a node of a def lies in a function or a class within it, which may run at any later time.
+func isInClosure(n, def *pyast.Node) bool {
+	scope := n.In
+	for scope.Kind == pyast.ComprehensionScope {
+		scope = scope.Parent
 	}
-	own := &s.Accessors[at]
-	own.Names, own.Assigns = append(own.Names, access.Names...), own.Assigns || access.Assigns
+	return scope != def.Scope
 }
 
 // callsOfHelper returns the calls of a private function, if the module's functions only ever call it. Or it is nil.

@@ -58,8 +58,8 @@ type Contract struct {
 	Prices   map[string]steps.Price `json:"prices"`   // if it has a cost
 	Loops    []Claim                `json:"loops"`
 	Asserts  []Claim                `json:"asserts"`
-	Accesses []Claim `json:"accesses"` // statements before which a lock must be held
-	Erased   []Claim                `json:"erased"` // statements that are not to be run
+	Accesses []Claim                `json:"accesses"` // statements before which a lock must be held
+	Erased   []Claim                `json:"erased"`   // statements that are not to be run
 	Specs    []string               `json:"specs"`
 }
 

@@ -110,3 +110,8 @@ func isNewContainer(m *project.Module, statement *pyast.Node) bool {
 	return statement.Is(pyast.Assign, pyast.AnnAssign) && len(statement.Targets()) <= 1 &&
 		Inference{Trusting{}}.made(m, statement.Value()).IsMutable()
 }
+
+// HasNoContainer reports whether the values are frozen, but for instances of the project's classes among their parts.
+func (t *Type) HasNoContainer() bool {
+	return !t.Has(func(part *Type) bool { return !part.Is(Instance, Enum, Record) && !Of(part.Kind).IsFrozen() })
+}
