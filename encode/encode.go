@@ -167,8 +167,8 @@ type Side struct {
 
 	mentions  mentions
 	passed    passedArguments
-	stored    map[*pyast.Node]*types.Type // by target, in a check of callers
-	held      map[string]*types.Type      // by variable, for TypesOf
+	stored    map[*pyast.Node]store  // by target, in a check of callers
+	held      map[string]*types.Type // by variable, for TypesOf
 	returns   *types.Type
 	entries   map[*pyast.Node]entryTypes
 	mayNotEnd bool // in a callee that is known by its summary

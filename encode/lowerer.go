@@ -70,7 +70,7 @@ func (j *job) newLowerer(callable *project.Callable, prefix string, learnt *deci
 	p.side = &Side{
 		Callable: callable, Prefix: prefix, returns: types.NeverType,
 		Objects: map[string]project.Value{}, Types: map[*pyast.Node]string{},
-		stored: map[*pyast.Node]*types.Type{}, held: map[string]*types.Type{},
+		stored: map[*pyast.Node]store{}, held: map[string]*types.Type{},
 	}
 	b := &builder{pass: p, names: map[*term.Term]string{}}
 	b.quantifiers = quantifiers.New(currentPath{b})

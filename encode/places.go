@@ -243,7 +243,8 @@ func (l *lowerer) put(p Place, v Value) {
 		l.storage.stray = p.Name
 	}
 	own := slices.IndexFunc(l.assigned, p.is)
-	if !l.isKnownOnEntry(p.Owner) {
+	isChoice := func(t *term.Term) bool { return t.Op == term.OpIte } // as between the variables of other places
+	if !l.isKnownOnEntry(p.Owner) || slices.ContainsFunc(term.Subterms(p.Owner), isChoice) {
 		l.putInTable(p, l.box(v), fits)
 	} else if own < 0 {
 		l.assigned, l.retry, l.provisional = append(l.assigned, p), true, true

@@ -184,7 +184,7 @@ func (l *lowerer) store(in *pyast.Scope, name string, held Value) {
 		return
 	}
 	if at, ok := l.placeOf(v); ok {
-		l.noteStored(l.node, held)
+		l.noteStored(l.node, None, held)
 		boxed := l.box(held).Term
 		if v.Scope.Kind == pyast.ModuleScope {
 			l.beforeNamespaceWrite()

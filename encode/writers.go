@@ -23,6 +23,8 @@ import (
 const (
 	mostWriters      = 8  // of one attribute
 	mostWritersInAll = 40 // that one round of a check lowers
+	// A contract has no other way to a type, so it gets this many times as many.
+	contractsShare = 8
 )
 
 // attributeOf is an attribute of a class's instances, or a global if there is no class.
@@ -102,12 +104,16 @@ func (q *callerCheck) askWriters(of attributeOf, stores []project.Site) *types.T
 	q.asked[of] = true
 	writers, allFound := writersOf(stores)
 	q.writers += len(writers)
-	if !allFound || len(writers) > mostWriters || q.writers > mostWritersInAll {
+	share := 1
+	if q.declared {
+		share = contractsShare
+	}
+	if !allFound || len(writers) > share*mostWriters || q.writers > share*mostWritersInAll {
 		q.widen(of, types.UnknownType)
 	}
 	for _, writer := range writers {
 		if q.written[of].Kind != types.Unknown {
-			q.widen(of, q.storedBy(writer, stores))
+			q.widen(of, q.storedBy(writer, of.class, stores))
 		}
 	}
 	return q.written[of]
@@ -141,7 +147,7 @@ func writersOf(stores []project.Site) (writers []*project.Callable, allFound boo
 }
 
 // storedBy returns the type of what a function stores at some sites. A site that it never reaches adds nothing.
-func (q *callerCheck) storedBy(writer *project.Callable, stores []project.Site) *types.Type {
+func (q *callerCheck) storedBy(writer *project.Callable, class *project.Class, stores []project.Site) *types.Type {
 	j := q.jobFor(writer)
 	side, err := j.lower(writer, "o")
 	if err != nil {
@@ -150,8 +156,8 @@ func (q *callerCheck) storedBy(writer *project.Callable, stores []project.Site) 
 	maps.Copy(q.assumed, j.assumed.assumptions)
 	all := types.NeverType
 	for _, site := range stores {
-		if stored := side.stored[site.Node]; stored != nil {
-			all = types.Join(all, stored)
+		if stored, seen := side.stored[site.Node]; seen && stored.mayReach(class) {
+			all = types.Join(all, stored.value)
 		}
 	}
 	return all
@@ -169,19 +175,28 @@ func (q *callerCheck) jobFor(c *project.Callable) *job {
 
 // assignAttribute stores a value in a target such as x.name, whose owner has been evaluated.
 func (l *lowerer) assignAttribute(target *pyast.Node, owner, v Value) {
-	l.noteStored(target, v)
+	l.noteStored(target, owner, v)
 	l.setAttribute(owner, target.Attr(), v)
 }
 
-// noteStored records, in a check of callers, the type of what a target gets.
-func (l *lowerer) noteStored(target *pyast.Node, v Value) {
+// store has the types of all that a target is given, and of the objects whose attribute it is.
+type store struct{ owner, value *types.Type }
+
+// noteStored records them, in a check of callers.
+func (l *lowerer) noteStored(target *pyast.Node, owner, v Value) {
 	if l.callerCheck != nil && !l.st.dead {
-		stored := l.typeOf(v).Lasting()
-		if before := l.side.stored[target]; before != nil {
-			stored = types.Join(before, stored)
+		now := store{l.typeOf(owner).Lasting(), l.typeOf(v).Lasting()}
+		if before, seen := l.side.stored[target]; seen {
+			now = store{types.Join(before.owner, now.owner), types.Join(before.value, now.value)}
 		}
-		l.side.stored[target] = stored
+		l.side.stored[target] = now
 	}
+}
+
+// mayReach reports whether the store may be to an instance of a class. Every store to a global may.
+func (s store) mayReach(class *project.Class) bool {
+	instance := s.owner.Member(types.Instance)
+	return class == nil || instance == nil || classes.Overlap(instance.Class, class)
 }
 
 // attributeUse is what one pass has stored in the attributes of some name, and the types that it has then assumed of
