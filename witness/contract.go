@@ -40,6 +40,7 @@ func (s *Searcher) Against(c *contract.Contract, reader *contract.Reader) *Searc
 		search.verifying.lines[line] = true
 	}
 	search.modules[oldSide].Unguarded, search.modules[oldSide].NaginiNames = true, project.NaginiNames
+	search.modules[oldSide].Verifying = true
 	search.assumeTypes(c)
 	search.targets[oldSide].Contracts = []worker.Contract{search.contracts.encode(c, true)}
 	return search

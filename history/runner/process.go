@@ -27,6 +27,8 @@ type Module struct {
 	Unguarded bool
 	// NaginiNames are what a star then takes from Nagini's module.
 	NaginiNames string
+	// Verifying means that no other version is compared with it, so a library's classes may be altered for the search.
+	Verifying bool
 	HashSeed    int
 	// Traced has the import note the functions that it enters, which makes it slower.
 	Traced bool

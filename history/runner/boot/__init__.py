@@ -77,6 +77,8 @@ def main(project: str, staged: str, cache: str, scratch: str, sandbox: str) -> N
     except standins.Failure as failure:
         send({"Problem": str(failure)})
         return
+    if wanted["Verifying"]:
+        contracts.reclaim_classes()
     os.chdir(scratch)
     send(importer.report() | {"Alike": _loaded_alike(wanted["Name"]), "Entered": entered})
     script.main(module, project, receive, send)

@@ -1,8 +1,9 @@
-"""Stand in for a contract library that is not installed. Its decorators do nothing: the script checks the clauses."""
+"""Fit contract libraries to the search. One that is not installed gets decorators that do nothing."""
 
 import abc
 import builtins
 import linecache
+import sys
 import traceback
 from collections.abc import Callable
 from typing import Any
@@ -42,3 +43,25 @@ def supply_decorator(error: BaseException) -> str | None:
         return None
     setattr(builtins, error.name, _called)
     return f"a decorator {error.name} that does nothing"
+
+
+def reclaim_classes() -> None:
+    """Give the subclass that deal.inv puts in a class's place that class's name and methods, so that it is found.
+
+    Every attribute of its instances keeps its meaning.
+    """
+    mixin = getattr(sys.modules.get("deal._runtime._invariant"), "InvariantedClass", None)
+    if mixin is None:
+        return
+    import inspect  # which deal has loaded
+
+    pending = mixin.__subclasses__()
+    while pending:
+        cls = pending.pop(0)
+        pending += cls.__subclasses__()
+        if "_deal_invariants" in vars(cls):
+            original = cls.__bases__[-1]
+            cls.__module__, cls.__qualname__ = original.__module__, original.__qualname__
+            for name, value in vars(original).items():
+                if name not in ("__dict__", "__weakref__") and inspect.getattr_static(cls, name) is value:
+                    setattr(cls, name, value)
