@@ -29,7 +29,7 @@ type Module struct {
 	NaginiNames string
 	// Verifying means that no other version is compared with it, so a library's classes may be altered for the search.
 	Verifying bool
-	HashSeed    int
+	HashSeed  int
 	// Traced has the import note the functions that it enters, which makes it slower.
 	Traced bool
 	// Script names one of Options.Importers, or "script.NAME" a package within Options.Script, to start in place of
