@@ -54,9 +54,11 @@ func newlyBinds(pair *edits.Pair) string {
 func (j *job) annotationHolds(of project.Value, name string, condition Concession) bool {
 	var broken map[string]bool
 	switch known, ok := j.brokenAnnotations.Load(of); {
-	case j.takesDeclaredTypes(), j.options.Alone: // these are about the calls that meet the annotations
+	case j.callerCheck != nil && j.callerCheck.declared:
+		return !j.callerCheck.ask(of)[name]
 	case j.callerCheck != nil:
 		broken = j.callerCheck.ask(of)
+	case j.options.Alone || j.options.ContractUse() == Check: // these are about the calls that meet the annotations
 	case ok:
 		broken = known.(map[string]bool)
 	default:
@@ -138,14 +140,14 @@ func (q *callerCheck) ask(of project.Value) map[string]bool {
 func (q *callerCheck) search(f calls.Signature) map[string]bool {
 	isAbove := len(q.pending) > 1
 	if isAbove && q.above >= mostCallersAbove {
-		return f.Names()
+		return q.unchecked(f)
 	}
 	usage := calls.UsageOf(f.Of)
 	var groups []*callSites
 	for _, site := range usage.Sites {
 		call := calls.At(site)
 		if call == nil {
-			return f.Names()
+			return q.unchecked(f)
 		}
 		caller := calls.Enclosing(site.Module, call)
 		if q.standsAlone(site.Module, call) { // the code around it need not be lowered
@@ -161,7 +163,7 @@ func (q *callerCheck) search(f calls.Signature) map[string]bool {
 	c, isCallable := f.Of.(*project.Callable)
 	byLibrary := usage.Outside && isCallable && !project.IsSpecial(c.Node.Binds()) // with what the project had it pass
 	if usage.Hidden || byLibrary || len(groups) > mostCallers {
-		return f.Names()
+		return q.unchecked(f)
 	}
 	if isAbove {
 		q.above += len(groups)
@@ -172,11 +174,32 @@ func (q *callerCheck) search(f calls.Signature) map[string]bool {
 		j.callSites = w
 		side, err := j.lower(w.caller, "o")
 		if err != nil || len(side.passed.calls) < len(w.calls) {
-			return f.Names()
+			return q.unchecked(f)
 		}
 		maps.Copy(broken, side.passed.broken)
 	}
 	return broken
+}
+
+// unchecked returns the parameters that count as broken where the calls cannot all be lowered.
+func (q *callerCheck) unchecked(f calls.Signature) map[string]bool {
+	if q.declared {
+		return map[string]bool{}
+	}
+	return f.Names()
+}
+
+// breaks reports whether an argument counts as breaking an annotation. For the types in a contract, it does only if it
+// is known to be of another type, and is not just an int for a float.
+func (q *callerCheck) breaks(passed, admitted *types.Type) bool {
+	if !q.declared {
+		return !passed.Within(admitted)
+	}
+	isNumber := func(t *types.Type) bool { return t.Is(types.Bool, types.Int, types.Float) }
+	return slices.ContainsFunc(passed.Members(), func(m *types.Type) bool {
+		isPromoted := m.Kind != types.Float && isNumber(m) && slices.ContainsFunc(admitted.Members(), isNumber)
+		return m.IsFrozen() && !isPromoted && !m.Within(admitted)
+	})
 }
 
 // standsAlone reports whether a call's arguments can be lowered without the code around them. They must read only
@@ -246,13 +269,15 @@ func (w *callSites) checkArguments(l *heap, call *pyast.Node, callee Value, args
 	for _, arg := range args {
 		switch at := w.Index(position, arg.Keyword); {
 		case isRecord && calls.IsReplace(call.Func()) && arg.IsPositional():
+		case arg.IsStarred() && l.callerCheck.declared:
+			return
 		case arg.IsStarred():
 			for i, param := range w.Params {
 				seen.broken[param.Name] = seen.broken[param.Name] || !given[i] || param.Kind.Stars() != ""
 			}
 		case at >= 0:
 			given[at], position = true, position+1
-			if !l.hasType(arg.value, l.admitted(w.Signature, at)) {
+			if l.callerCheck.breaks(l.current(l.typeOf(arg.value)), l.admitted(w.Signature, at)) {
 				seen.broken[w.Params[at].Name] = true
 			}
 		}

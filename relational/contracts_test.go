@@ -116,7 +116,8 @@ func TestADecoratorIsNoMereCheckUnlessAllOfItIsRead(t *testing.T) {
 			"def f(xs: list[int]): xs.append(1)": false,
 		"@icontract.snapshot(lambda n: 1 // n, name='q')\n" +
 			"@icontract.ensure(lambda n: True)\ndef f(n: int): pass": false,
-		"@icontract.require(lambda a: len(a) > 0)\ndef f(*a: int): pass": false,
+		"@icontract.ensure(lambda result: len(result) == 1)\ndef f(): yield 1": false,
+		"@icontract.require(lambda a: len(a) > 0)\ndef f(*a: int): pass":       false,
 		"class A(icontract.DBC):\n @icontract.ensure(lambda result: result > 0)\n" +
 			" def g(self): return 1\nclass B(A):\n def f(self): return 0\n g = f": false,
 	} {

@@ -59,6 +59,13 @@ def f() -> None:
 def f() -> int:
     with lock:
         return count`, "ensures 8"},
+	{"a loop's invariant that other threads can undo", counter + `#@ rely count >= old(count)
+def f(n: int) -> None:
+    with lock:
+        seen = count
+    for _ in range(n):
+        #@ invariant count «>=→==» seen
+        pass`, "invariant 9"},
 	{"another function breaks what this one relies on", counter + `#@ rely count >= old(count)
 def other() -> None:
     global count

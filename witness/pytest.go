@@ -60,7 +60,8 @@ func expectationOf(w result.Witness) expectation {
 func (s *Searcher) TestOf(ctx context.Context, module *project.Module, w result.Witness) (string, error) {
 	expected := expectationOf(w)
 	isImport := strings.HasSuffix(w.Code, "\n"+importedMark)
-	if slices.Contains([]string{narrowed, "requires", "invariant", "unguarded"}, w.Kind) || isImport && w.Old != "'imported'" {
+	if slices.Contains([]string{narrowed, "requires", "invariant", "unguarded"}, w.Kind) ||
+		isImport && w.Old != "'imported'" {
 		return "", nil
 	}
 	data := map[string]any{"SetVariables": s.SetVariables(), "Lines": strings.Split(w.Code, "\n"), "Old": expected}

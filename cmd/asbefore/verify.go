@@ -55,11 +55,12 @@ func verifyCommand() *cobra.Command {
 			}
 		}
 		report, err := run()
-		if err != nil {
+		switch {
+		case err != nil:
 			return err
-		} else if printMalformed(cmd.ErrOrStderr(), report) {
+		case printMalformed(cmd.ErrOrStderr(), report):
 			return statusFailed
-		} else if claims.Candidates {
+		case claims.Candidates:
 			report.FailOn = result.FailOnUnproved
 			return cmp.Or(exitStatus(report), error(statusUnproved))
 		}

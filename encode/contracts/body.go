@@ -106,7 +106,15 @@ func (a *activation) Loop(n *pyast.Node, progress encode.Progress) encode.Loop {
 			made.items = append(made.items, name)
 		}
 	}
+	a.c.letOthersRun(made.clauses())
 	return made
+}
+
+func (p *loop) clauses() []*contract.Expr {
+	if p.Decreases == nil {
+		return p.Invariants
+	}
+	return append(slices.Clip(p.Invariants), p.Decreases)
 }
 
 // inRound gives the names that a clause reads within the body.
@@ -142,6 +150,7 @@ func (p *loop) Head() {
 		return
 	}
 	defer l.At(p.pos)()
+	defer p.owner.c.settle()()
 	p.state(p.where(false), p.atHead)
 	if p.Decreases == nil {
 		p.offerSizes()
@@ -185,10 +194,11 @@ func (p *loop) Round() {
 
 func (p *loop) BackEdge() {
 	c := p.owner.c
-	if c.l.Dead() || p.rank == nil {
+	if c.letOthersRun(p.clauses()); c.l.Dead() || p.rank == nil {
 		return
 	}
 	defer c.l.At(p.pos)()
+	defer c.settle()()
 	now := p.owner.measure(p.Decreases, p.atHead, p.binding)
 	if p.binding {
 		c.l.When(term.Not(term.Below(now, p.rank)), func() {

@@ -122,6 +122,7 @@ func (c *checker) Enter(args map[string]encode.Value) encode.Activation {
 	switch c.Use {
 	case encode.Check:
 		c.checkExits(own)
+		c.started = true
 	case encode.Rely:
 		c.replaceBody(own)
 	}

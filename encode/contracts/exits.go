@@ -54,6 +54,7 @@ func (c *checker) checkExits(own *activation) {
 	checkCost := c.countSteps(own)
 	ensure := func(clauses []*contract.Expr, why string, read reader) {
 		c.checkContainers()
+		c.letOthersRun(clauses)
 		defer c.settle()()
 		for _, clause := range clauses {
 			c.oblige(Postcondition, clause, why, own.holds(clause, read))

@@ -53,8 +53,10 @@ type threads struct {
 	held []shared
 	// speaking is the group whose own clause is being lowered, or nil.
 	speaking *shared
-	// settled are the groups that a postcondition may read. It is nil outside one.
+	// settled are the groups that a clause may read without their lock, as other threads have just run. Until the body
+	// has started, it may read any.
 	settled []shared
+	started bool
 	// shares means that the subject touches shared state.
 	shares bool
 }
@@ -105,7 +107,11 @@ func (c *checker) relyOn(s *contract.Sharing) {
 func (c *checker) access(at encode.Place, write func()) {
 	s, isShared := c.sharedAt(at)
 	switch {
-	case !isShared && c.speaking == nil, slices.Contains(c.unfinished, at.Owner) && c.speaking == nil:
+	case !isShared && c.speaking == nil:
+	case slices.Contains(c.unfinished, at.Owner) && c.speaking == nil:
+		if s.group != nil && c.clauses == 0 {
+			c.checkKept(at, s, write != nil)
+		}
 	case c.clauses > 0:
 		c.checkClauseRead(at, s)
 	case s.group == nil:
@@ -150,7 +156,7 @@ func (c *checker) checkClauseRead(at encode.Place, s shared) {
 	case s.group == nil && c.isFixed(at, s):
 	case c.speaking != nil && !c.speaking.is(s):
 		c.l.GiveUp("reads " + at.Name + ", which is not guarded together with the rest")
-	case c.speaking == nil && c.settled != nil && !slices.ContainsFunc(c.settled, s.is):
+	case c.speaking == nil && c.started && !slices.ContainsFunc(slices.Concat(c.settled, c.held), s.is):
 		c.l.GiveUp("reads " + at.Name + ", which another thread may change")
 	}
 }
@@ -164,9 +170,17 @@ func (c *checker) checkGuarded(at encode.Place, s shared, writes bool) {
 	}
 	clause := s.group.Lock + " guards " + at.Name
 	c.l.When(term.Not(isHeld), func() { c.fail(Unguarded, clause, "it may be used here without that lock") })
-	t := c.l.TypeAt(at.Field)
+	c.checkKept(at, s, writes)
+}
+
+// checkKept ends a path on which other code may get a guarded container.
+func (c *checker) checkKept(at encode.Place, s shared, writes bool) {
+	t, clause := c.l.TypeAt(at.Field), s.group.Lock+" guards "+at.Name
 	if t.IsFrozen() {
 		return
+	}
+	if s.MayBeReflected(at.Name) {
+		c.fail(Unguarded, clause, "a pattern, a string or a computed name may reach the container")
 	}
 	isOwned := s.Class != nil && types.IsOwned(s.Class, at.Name) ||
 		s.Class == nil && types.IsOwnedGlobal(s.Module, at.Name)
@@ -322,6 +336,7 @@ func (c *checker) lowerLocking(own *contract.Contract, n *pyast.Node) bool {
 		ends = append(ends, c.acquire(s))
 	}
 	c.l.Finally(n.Body(), func() {
+		c.held = outer // the body is lowered by now, and an exit may be checked next
 		for _, end := range slices.Backward(ends) {
 			end()
 		}
@@ -444,14 +459,27 @@ func (c *checker) checkRelies(ofInstance bool) {
 	}
 }
 
-// settle comes at each exit, before the postconditions. It returns the function that comes after them.
-func (c *checker) settle() (done func()) {
-	c.settled = []shared{}
-	for _, s := range c.inReach() {
-		if c.isAccessor(s) && slices.ContainsFunc(c.own.Ensures, func(e *contract.Expr) bool { return !e.RunOnly }) {
+// unheld returns the subject's groups that other threads can change now.
+func (c *checker) unheld() []shared {
+	return slices.DeleteFunc(c.inReach(), func(s shared) bool {
+		return !c.isAccessor(s) || slices.ContainsFunc(c.held, func(held shared) bool { return held.group == s.group })
+	})
+}
+
+// letOthersRun comes before some clauses are checked, unless there are none to check.
+func (c *checker) letOthersRun(clauses []*contract.Expr) {
+	if c.proves() && slices.ContainsFunc(clauses, func(e *contract.Expr) bool { return !e.RunOnly }) {
+		for _, s := range c.unheld() {
 			c.interfere(s)
-			c.settled = append(c.settled, s)
 		}
+	}
+}
+
+// settle lets clauses read the shared state, until the function that it returns is called. Other threads must have
+// just run.
+func (c *checker) settle() (done func()) {
+	if c.proves() {
+		c.settled = c.unheld()
 	}
 	return func() { c.settled = nil }
 }

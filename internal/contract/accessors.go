@@ -6,6 +6,7 @@ import (
 
 	"asbefore/internal/analysis/classes"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/reflection"
 	"asbefore/internal/python/pyast"
 )
 
@@ -43,6 +44,20 @@ func (s *Sharing) IsAssignedLater(name string) bool {
 	}
 	sites, certain := s.stores(name)
 	return !certain || slices.ContainsFunc(sites, func(site project.Site) bool { return !s.isInConstructor(site) })
+}
+
+// MayBeReflected reports whether code may reach some state without a name or an attribute that spells it.
+func (s *Sharing) MayBeReflected(name string) bool {
+	p := s.Module.Project
+	if s.Class == nil {
+		named := s.mentions(name)
+		return slices.ContainsFunc(s.Module.Uses(name), func(use project.Site) bool {
+			return !slices.Contains(named, use.Node)
+		})
+	}
+	return slices.ContainsFunc(p.Mentioning(name), func(m *project.Module) bool {
+		return classes.MayReachUnnamed(m, name)
+	}) || reflection.LooksUpNamesIn(s.Module) || reflection.MayCopyIntoObjects(p)
 }
 
 // findLock finds the one statement that makes a group's lock.
@@ -205,10 +220,11 @@ func (r *reading) addAccess(s *Sharing, n *pyast.Node, access Accessor, depth in
 	s.add(c, access)
 }
 
-// isInClosure reports whether a node of a def lies in a function or a class within it, which may run at any later time.
+// isInClosure reports whether a node of a def lies in a function, a class or a generator within it, which may run at
+// any later time.
 func isInClosure(n, def *pyast.Node) bool {
 	scope := n.In
-	for scope.Kind == pyast.ComprehensionScope {
+	for scope.Kind == pyast.ComprehensionScope && !scope.Node.Is(pyast.GeneratorExp) {
 		scope = scope.Parent
 	}
 	return scope != def.Scope

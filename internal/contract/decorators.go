@@ -120,7 +120,10 @@ func (d *draft) decorators() {
 		}
 	}
 	for _, dec := range found {
-		if dec.word != "snapshot" {
+		if dec.word == "ensure" && d.Callable.Node.Scope.Generator { // it may get each item, or the generator itself
+			d.problems.add(d.of(dec.call).at(0), "a decorator's postcondition on a generator is not read; "+
+				"write #@ ensures, in which result is the list of what it yields")
+		} else if dec.word != "snapshot" {
 			d.conditions(dec)
 		}
 	}

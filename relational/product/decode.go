@@ -30,7 +30,8 @@ func Decode(text []byte) (p *Product, err error) {
 		}
 	}()
 	d.readTerms()
-	p = &Product{Old: d.machine(d.Machines[0]), New: d.machine(d.Machines[1]), Sidecars: d.Sidecars, Rounding: d.Rounding}
+	p = &Product{Old: d.machine(d.Machines[0]), New: d.machine(d.Machines[1]), Sidecars: d.Sidecars,
+		Rounding: d.Rounding}
 	for range d.Nodes {
 		p.Nodes = append(p.Nodes, &Node{})
 	}

@@ -58,7 +58,7 @@ func spellGuess(guess project.Type, usual project.Value) string {
 	if guess.Kind != project.Any {
 		text = spell(types.Inference{Premises: types.Trusting{}}.Annotated(guess))
 	}
-	if constant, ok := usual.(project.Const); ok && constant.Value.Kind == pyval.KindNone &&
+	if constant, ok := usual.(project.Const); ok && constant.Kind == pyval.KindNone &&
 		!strings.HasSuffix(text, "None") {
 		text += " | None"
 	}

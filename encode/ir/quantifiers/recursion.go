@@ -18,7 +18,7 @@ type fold struct {
 }
 
 var (
-	summing = newFold("SumOf", term.TagInt, term.Int(0), func(a, b *term.Term) *term.Term { return term.Add(a, b) })
+	summing = newFold("SumOf", term.TagInt, term.Int(0), term.Add)
 	joining = newFold("Flattened", term.TagTuple, term.Display(), func(a, b *term.Term) *term.Term {
 		return term.Concat(a, b)
 	})

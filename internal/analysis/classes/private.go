@@ -38,11 +38,16 @@ func Encapsulates(class *project.Class, name string) bool {
 	if _, certain := Stores(class, name); !certain || reflection.MayCopyIntoObjects(class.Module.Project) {
 		return false
 	}
-	takesByPattern := func(n *pyast.Node) bool { return n.Is(pyast.MatchClass) && len(n.KwdPatterns()) > 0 }
 	return !slices.ContainsFunc(class.Module.Project.Mentioning(name), func(m *project.Module) bool {
-		return m.Err != nil || spellsInString(m, name) || m.Tree.Any(takesByPattern) ||
+		return MayReachUnnamed(m, name) ||
 			slices.ContainsFunc(m.Attributes(name), func(n *pyast.Node) bool { return !isOwnAccess(class, m, n) })
 	})
+}
+
+// MayReachUnnamed reports whether a module may reach an attribute by a string or a pattern.
+func MayReachUnnamed(m *project.Module, name string) bool {
+	takesByPattern := func(n *pyast.Node) bool { return n.Is(pyast.MatchClass) && len(n.KwdPatterns()) > 0 }
+	return m.Err != nil || spellsInString(m, name) || m.Tree.Any(takesByPattern)
 }
 
 // spellsInString reports whether a name is part of a str or bytes literal of a module, outside any __slots__.

@@ -5,6 +5,7 @@ import (
 
 	"asbefore/internal/analysis/classes"
 	"asbefore/internal/analysis/project"
+	"asbefore/internal/analysis/reflection"
 	"asbefore/internal/python/pyast"
 )
 
@@ -88,14 +89,15 @@ func asDeclared(stored, declared *Type) *Type {
 }
 
 // IsOwned reports whether all that the project stores in an attribute is a new container, which no other attribute
-// gets. A field of a dataclass is not, since its constructor takes one.
+// gets. A field of a dataclass is not, since its constructor takes one. A shallow copy would share it too.
 func IsOwned(class *project.Class, name string) bool {
 	stores, certain := classes.Stores(class, name)
 	mayBeShared := func(site project.Site) bool {
 		statement := site.Module.Parent(site.Node)
 		return !statement.Is(pyast.AugAssign) && !isNewContainer(site.Module, statement)
 	}
-	return certain && classes.FieldIndex(class, name) < 0 && !slices.ContainsFunc(stores, mayBeShared)
+	copies := reflection.ImportsLibrary(class.Module.Project, func(library string) bool { return library == "copy" })
+	return certain && !copies && classes.FieldIndex(class, name) < 0 && !slices.ContainsFunc(stores, mayBeShared)
 }
 
 // IsOwnedGlobal is IsOwned for a global.
