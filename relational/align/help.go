@@ -36,6 +36,15 @@ func (s *search) chooseHelp(own *product.Node, facts []*term.Term) {
 	if s.solveFolded(z3.Query{Facts: facts}, facts, calls).Answer == z3.Impossible {
 		calls = nil
 	}
+	folded := *own
+	gaveUp := s.helpWith(own, facts, calls) == z3.GaveUp
+	if gaveUp && calls != nil && s.forContract && s.helpWith(&folded, facts, nil) != z3.Possible {
+		*own = folded // nothing shows that the unfoldings are needed, and a back end may be lost among them
+	}
+}
+
+// helpWith is chooseHelp for some calls to unfold. It returns what Z3 then says of the facts.
+func (s *search) helpWith(own *product.Node, facts, calls []*term.Term) (answer z3.Answer) {
 	help, about := definitions(calls)
 	hints, lemmas := s.comparisons(facts, help, calls), library.For(slices.Concat(facts, help)...)
 	var given []*term.Term // a function's own facts always come with it
@@ -47,7 +56,7 @@ func (s *search) chooseHelp(own *product.Node, facts []*term.Term) {
 		}
 	}
 	arithmetic := divisionFacts(facts)
-	help, hints = s.minimiseHelp(slices.Concat(given, facts), slices.Concat(help, arithmetic), hints)
+	help, hints, answer = s.minimiseHelp(slices.Concat(given, facts), slices.Concat(help, arithmetic), hints)
 	own.Arithmetic = slices.DeleteFunc(arithmetic, func(fact *term.Term) bool { return !slices.Contains(help, fact) })
 	own.Hints = slices.Concat(own.Hints, hints)
 	isUnused := func(entry *library.Entry) bool { return !slices.Contains(help, entry.Axiom()) }
@@ -57,18 +66,19 @@ func (s *search) chooseHelp(own *product.Node, facts []*term.Term) {
 			own.Unfolded = append(own.Unfolded, call)
 		}
 	}
+	return answer
 }
 
 // minimiseHelp drops the help and the hints that Z3 does not need in order to find quickly that some facts are
-// contradictory.
-func (s *search) minimiseHelp(facts, help, hints []*term.Term) (_, _ []*term.Term) {
+// contradictory. It also returns what Z3 says with all of them, if there are any.
+func (s *search) minimiseHelp(facts, help, hints []*term.Term) (_, _ []*term.Term, _ z3.Answer) {
 	if len(help)+len(hints) == 0 {
-		return nil, nil
+		return nil, nil, z3.Possible
 	}
 	before := s.solver.Spent
 	reply := s.solver.Check(z3.Query{Facts: slices.Concat(facts, consider(hints)), Optional: help, Bare: true})
 	if reply.Answer != z3.Impossible {
-		return help, hints
+		return help, hints, reply.Answer
 	}
 	resources := s.retryBudget(before)
 	suffice := func(help, hints []*term.Term) bool {
@@ -84,7 +94,7 @@ func (s *search) minimiseHelp(facts, help, hints []*term.Term) (_, _ []*term.Ter
 			help = fewer
 		}
 	}
-	return help, shrink(hints, func(some []*term.Term) bool { return suffice(help, some) })
+	return help, shrink(hints, func(some []*term.Term) bool { return suffice(help, some) }), reply.Answer
 }
 
 // hasMultiTrigger reports whether a fact is instantiated for each combination of several terms, which is costly.

@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import tomllib
+import venv
 from pathlib import Path
 from typing import Any
 
@@ -26,11 +27,14 @@ SOURCES = {
 }
 
 
-def fetch(requirement: str, folder: Path, path: str) -> None:
+def fetch(requirement: str, folder: Path, path: str, python: Path) -> None:
+    """Put the project in a folder, and what it depends on in the environment of another interpreter."""
+    venv.create(python.parents[1], symlinks=True)
     if requirement:
-        pip = [sys.executable, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-        pip += ["--root-user-action=ignore"]
-        subprocess.run([*pip, "--only-binary=:all:", "--platform=any", "--target", folder, requirement], check=True)
+        pip: list[str | Path] = [sys.executable, "-m", "pip", "--python", python, "install", "--quiet"]
+        pip += ["--disable-pip-version-check", "--root-user-action=ignore", "--only-binary=:all:"]
+        subprocess.run([*pip, requirement], check=True)
+        subprocess.run([*pip, "--platform=any", "--no-deps", "--target", folder, requirement], check=True)
         return
     # The last statement deletes the Python helpers in favour of the C module's.
     text = Path(datetime.__file__).read_text(encoding="utf-8")
@@ -68,10 +72,11 @@ def main() -> int:
     for overlay in options.only or SOURCES:
         requirement, path = SOURCES[overlay]
         command = [str(options.tool.resolve()), "verify", "--overlay", str(EXAMPLES / f"{overlay}.toml")]
-        command += ["--python", sys.executable, "--format=json", "--no-cache", "--timeout=120s", *options.flags]
+        command += ["--format=json", "--no-cache", "--timeout=120s", *options.flags]
         with tempfile.TemporaryDirectory() as scratch:
-            folder = Path(scratch)
-            fetch(requirement, folder, path)
+            folder, python = Path(scratch, "project"), Path(scratch, "environment", "bin", "python")
+            fetch(requirement, folder, path, python)
+            command += ["--python", str(python)]
             results = verify([*command, "--no-exec"], folder, [f"{path}::{name}" for name in bugs[overlay]])
             text = (folder / path).read_text(encoding="utf-8")
             for name, bug in bugs[overlay].items():

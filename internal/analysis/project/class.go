@@ -119,22 +119,22 @@ func (c *Class) Statements() []Statement {
 }
 
 // Subclasses returns the classes of the project, tests aside, that may derive from this one, directly or not.
-func (c *Class) Subclasses() []*Class {
-	return locked(c.Module.Project, func() []*Class {
-		if c.subclasses != nil {
-			return c.subclasses
-		}
-		all, seen := []*Class{c}, map[*Class]bool{c: true}
-		for i := 0; i < len(all); i++ {
-			for _, child := range all[i].directSubclasses() {
-				if !seen[child] {
-					all, seen[child] = append(all, child), true
-				}
+func (c *Class) Subclasses() []*Class { return locked(c.Module.Project, c.descendants) }
+
+func (c *Class) descendants() []*Class {
+	if c.subclasses != nil {
+		return c.subclasses
+	}
+	all, seen := []*Class{c}, map[*Class]bool{c: true}
+	for i := 0; i < len(all); i++ {
+		for _, child := range all[i].directSubclasses() {
+			if !seen[child] {
+				all, seen[child] = append(all, child), true
 			}
 		}
-		c.subclasses = slices.Clip(all[1:])
-		return c.subclasses
-	})
+	}
+	c.subclasses = slices.Clip(all[1:])
+	return c.subclasses
 }
 
 // directSubclasses searches the files that have the class's name, or any alias of it that the search turns up.

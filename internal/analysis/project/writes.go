@@ -107,6 +107,9 @@ func (m *Module) mayBeInstance(n *pyast.Node, classes []*Class) bool {
 			return class.order == nil || class.inherits(m, n)
 		})
 	}
+	if receiver := m.madeLike(n); receiver != nil {
+		return m.mayBeInstance(receiver, classes)
+	}
 	if holders, certain := m.descriptorOwners(n); certain {
 		return slices.ContainsFunc(classes, func(class *Class) bool {
 			return slices.ContainsFunc(holders, class.mayTakeFrom)
@@ -125,6 +128,46 @@ func (m *Module) mayBeInstance(n *pyast.Node, classes []*Class) bool {
 		}
 	}
 	return true
+}
+
+// madeLike returns the receiver of a method, if a variable of it only ever holds a new instance of that one's class:
+//
+//	new = self.__class__()
+func (m *Module) madeLike(n *pyast.Node) *pyast.Node {
+	if !n.Is(pyast.Name) || !IsDef(n.In.Node) || n.In.Owner(n.ID()) != n.In || n.In.Node.In.Kind != pyast.ClassScope {
+		return nil
+	}
+	def := n.In.Node
+	var binders []*pyast.Node
+	def.Walk(func(part *pyast.Node) bool {
+		if part.Binds() == n.ID() || part.Is(pyast.Arg) && part.ArgName() == n.ID() {
+			binders = append(binders, part)
+		}
+		return true
+	})
+	if len(binders) != 1 || !m.parents[binders[0]].Is(pyast.Assign) {
+		return nil
+	}
+	class := m.parents[binders[0]].Value().Func()
+	receiver := class.Value()
+	if class.Is(pyast.Call) && IsExternal(m.resolve(class.Func()), "builtins.type") && len(class.Args()) == 1 {
+		receiver = class.FirstArg()
+	} else if class.Attr() != "__class__" {
+		return nil
+	}
+	isRebound := func(part *pyast.Node) bool { return part.Is(pyast.Name) && part.Binds() == receiver.ID() }
+	mayMakeOther := func(heir *Class) bool { // one base and a plain body leave it as that base is
+		node := heir.Node
+		return len(node.Bases()) != 1 || len(node.Keywords())+len(node.Decorators()) > 0 ||
+			node.Scope.Has("__new__") || node.Scope.Has("__class__") || len(heir.patches("__new__")) > 0
+	}
+	owner := m.class(def.In.Node)
+	hook, sure := owner.lookup("__new__")
+	if !IsReceiver(receiver) || GivesClass(receiver) || def.Any(isRebound) || hook != nil || !sure ||
+		owner.Node.Scope.Has("__class__") || slices.ContainsFunc(owner.descendants(), mayMakeOther) {
+		return nil
+	}
+	return receiver
 }
 
 // object is a module, or else a class or function, by the last part of its name.
