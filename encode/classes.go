@@ -44,7 +44,8 @@ var newInstance = pyop.Function("object.__new__").Of(1)
 func (l *lowerer) constructInLine(class *project.Class, args []Argument) Value {
 	t := l.infer().Instance(class)
 	if l.st.dead || l.reachability != nil || l.callerCheck != nil || l.symbolic != nil || t.Kind != types.Instance ||
-		!classes.BuildsPlainly(class) || classes.MayBeAbstract(class) {
+		!classes.BuildsPlainly(class) || classes.MayBeAbstract(class) ||
+		l.checks() && classes.Defines(class, "__del__") { // which may run when the instance is dropped
 		return nil
 	}
 	initialize := l.writtenConstructor(class, args)

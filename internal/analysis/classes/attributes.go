@@ -78,9 +78,10 @@ func AlwaysSets(class *project.Class, name string) bool {
 	return len(class.Subclasses()) == 0 && constructorSets(class, name)
 }
 
-// FamilySets is AlwaysSets for a class and each of its subclasses.
+// FamilySets is AlwaysSets for a class and each of its subclasses, where no del statement names the attribute.
 func FamilySets(class *project.Class, name string) bool {
-	return !slices.ContainsFunc(Family(class), func(c *project.Class) bool { return !constructorSets(c, name) })
+	return !slices.ContainsFunc(Family(class), func(c *project.Class) bool { return !constructorSets(c, name) }) &&
+		!isDeleted(class.Module.Project, name)
 }
 
 func constructorSets(class *project.Class, name string) bool {

@@ -130,11 +130,14 @@ func AlwaysHas(class *project.Class, name string, within *project.Callable) bool
 	if !isFinished || !AlwaysSets(class, name) || reflection.MayDeleteAttributes(p) {
 		return false
 	}
-	if _, certain := Stores(class, name); !certain {
-		return false
-	}
+	_, certain := Stores(class, name)
+	return certain && !isDeleted(p, name)
+}
+
+// isDeleted reports whether a del statement may name an attribute of any object.
+func isDeleted(p *project.Project, name string) bool {
 	deletes := func(n *pyast.Node) bool { return n.Ctx() == pyast.Del }
-	return !slices.ContainsFunc(p.Mentioning(name), func(m *project.Module) bool {
+	return slices.ContainsFunc(p.Mentioning(name), func(m *project.Module) bool {
 		return m.Err != nil || slices.ContainsFunc(m.Attributes(name), deletes)
 	})
 }
