@@ -157,7 +157,8 @@ type Contract struct {
 
 // Empty reports whether nothing is claimed of the callable. Spec functions and sidecars alone claim nothing.
 func (c *Contract) Empty() bool {
-	return !c.Verified && !c.Trusted && c.Returns == nil && c.Decreases == nil && c.Cost == nil && c.Frame == nil && c.Guarantees == nil &&
+	return !c.Verified && !c.Trusted && c.Returns == nil && c.Decreases == nil && c.Cost == nil && c.Frame == nil &&
+		c.Guarantees == nil &&
 		len(c.Types)+len(c.Requires)+len(c.Ensures)+len(c.Decorators) == 0 &&
 		len(c.Loops)+len(c.Before)+len(c.After)+len(c.Asserts)+len(c.Erased) == 0
 }
