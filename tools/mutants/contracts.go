@@ -20,7 +20,7 @@ const subjectFile = "subject.py"
 // claim is the contract of one callable, in one version of a module.
 type claim struct{ source, name string }
 
-// tryContracts judges the mutants of a module, on the callables that verify and that each mutant is about.
+// tryContracts judges the mutants of a module, each on a callable that verifies and that it is about.
 func (c *campaign) tryContracts(ctx context.Context, file mutation.File) error {
 	verified, err := c.verified(ctx, file.Text)
 	if err != nil {
@@ -35,9 +35,8 @@ func (c *campaign) tryContracts(ctx context.Context, file mutation.File) error {
 	}
 	var claims []claim
 	for _, m := range mutants {
-		for _, own := range touchedBy(m.Line, verified) {
-			claims = append(claims, claim{m.Source, own.Callable.Name})
-		}
+		touched := touchedBy(m.Line, verified) // one is enough, or the lines that none has would crowd out the rest
+		claims = append(claims, claim{m.Source, touched[c.random.IntN(len(touched))].Callable.Name})
 	}
 	c.random.Shuffle(len(claims), func(i, j int) { claims[i], claims[j] = claims[j], claims[i] })
 	claims = claims[:min(c.each*len(verified), len(claims))]
