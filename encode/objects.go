@@ -41,9 +41,6 @@ func (p Lowering) NoteWrite() { p.l.did.Writes = true }
 // Instances returns what the arguments and the variables hold that may be instances of a class.
 func (p Lowering) Instances(class *project.Class) []*term.Term { return p.l.instances(class) }
 
-// IsSurelyNew reports whether the path shows that the callable has made an instance.
-func (p Lowering) IsSurelyNew(v *term.Term) bool { return p.l.isSurelyNew(v) }
-
 // IsConstructing reports whether a constructor is running in line.
 func (p Lowering) IsConstructing() bool { return p.l.constructing > 0 }
 
@@ -57,9 +54,6 @@ func (p Lowering) Ghost(name string) *term.Term {
 func (p Lowering) SetGhost(name string, v *term.Term) {
 	p.l.st.vars[slot{p.l.storage.frame, name}] = dynamic(v)
 }
-
-// NewVariable returns one for a quantifier to bind.
-func (p Lowering) NewVariable(sort term.Sort) *term.Term { return p.l.newVar(sort) }
 
 // Holds reports whether a container is held by value. For one that could be, it asks for another pass.
 func (p Lowering) Holds(container Value) bool { return p.l.isHeld(container) }

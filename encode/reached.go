@@ -27,6 +27,14 @@ type reachedContainer struct {
 	owned bool
 }
 
+// IsOwned reports whether the project gives a field only new containers, which no other field gets.
+func (f Field) IsOwned() bool {
+	if f.Class != nil {
+		return types.IsOwned(f.Class, f.Name)
+	}
+	return types.IsOwnedGlobal(f.Module, f.Name)
+}
+
 // noteReached comes with each value that is read from a place and known on entry.
 func (l *heap) noteReached(at Place, v Scalar) {
 	for _, k := range byValueKinds {
@@ -37,9 +45,7 @@ func (l *heap) noteReached(at Place, v Scalar) {
 		l.reliesOn(assumeItems)
 		onEntry, _ := l.onEntry(at)
 		if l.mutated[k] && v.Term == onEntry && l.reachedAs(v.Term) == nil {
-			owned := at.Class != nil && types.IsOwned(at.Class, at.Name) ||
-				at.Class == nil && types.IsOwnedGlobal(at.Module, at.Name)
-			l.reached = append(l.reached, reachedContainer{Scalar{t, v.Term}, at, owned})
+			l.reached = append(l.reached, reachedContainer{Scalar{t, v.Term}, at, at.IsOwned()})
 			l.retry, l.provisional = true, true
 		}
 	}

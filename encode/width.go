@@ -83,18 +83,24 @@ func (l *lowerer) boundArguments(args map[string]Value) {
 
 // intsFit says that a value fits if it is an int, and that the ints of a short tuple or a record do.
 func (l *lowerer) intsFit(v Value) *term.Term {
-	fits := term.True
 	switch v := v.(type) {
 	case Scalar:
 		if v.Type.Member(types.Int) != nil {
-			fits = term.Implies(term.Is(term.TagInt, v.Term), l.isInRange(term.Unbox(term.TagInt, v.Term)))
+			return term.Implies(term.Is(term.TagInt, v.Term), l.isInRange(term.Unbox(term.TagInt, v.Term)))
 		}
 	case compound:
-		for _, item := range v.items {
-			fits = term.And(fits, l.intsFit(item))
-		}
+		return eachFits(v, l.intsFit)
 	}
-	return fits
+	return term.True
+}
+
+// eachFits says that every item of a short tuple or a record fits in some way.
+func eachFits(whole compound, fits func(Value) *term.Term) *term.Term {
+	each := term.True
+	for _, item := range whole.items {
+		each = term.And(each, fits(item))
+	}
+	return each
 }
 
 func (l *lowerer) lengthFits(v Value) *term.Term {
@@ -108,11 +114,7 @@ func (l *lowerer) lengthFits(v Value) *term.Term {
 func (l *lowerer) itemsFit(v Value) *term.Term {
 	t := l.typeOf(v)
 	if whole, ok := v.(compound); ok && t.Is(types.FixedTuple, types.Record) {
-		fits := term.True
-		for _, item := range whole.items {
-			fits = term.And(fits, l.itemsFit(item))
-		}
-		return fits
+		return eachFits(whole, l.itemsFit)
 	}
 	holdsUnbounded := func(member *types.Type) bool {
 		return hasLength(member) && member.Kind != types.ByteArray && member.Has(isUnbounded)
@@ -278,11 +280,7 @@ func (p Lowering) FitsWidth(v Value) *term.Term {
 	v = l.resolve(v)
 	t := l.typeOf(v)
 	if whole, ok := v.(compound); ok && t.Is(types.FixedTuple, types.Record) {
-		fits := term.True
-		for _, item := range whole.items {
-			fits = term.And(fits, p.FitsWidth(item))
-		}
-		return fits
+		return eachFits(whole, p.FitsWidth)
 	}
 	isPlain := func(part *types.Type) bool {
 		return part == t && hasLength(t) || part.Is(

@@ -91,8 +91,7 @@ func (c *checker) checkKept(at encode.Place, s shared, writes bool) {
 	if s.MayBeReflected(at.Name) {
 		c.fail(Unguarded, clause, "a pattern, a string or a computed name may reach the container")
 	}
-	isOwned := s.Class != nil && types.IsOwned(s.Class, at.Name) ||
-		s.Class == nil && types.IsOwnedGlobal(s.Module, at.Name)
+	isOwned := encode.Field{Class: s.Class, Module: s.Module, Name: at.Name}.IsOwned()
 	if !isOwned || !t.IsMutable() || slices.ContainsFunc(t.Args,
 		func(item *types.Type) bool { return !item.IsFrozen() }) {
 		c.fail(Unguarded, clause, "a lock guards only plain values, and containers of them that are made for it")

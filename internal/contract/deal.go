@@ -142,7 +142,7 @@ func (d *draft) raisesOnly(classes []*pyast.Node, pos Pos) {
 		if names == nil {
 			c.Text = "not raised()"
 		}
-		d.Ensures, d.raises = append(d.Ensures, c.Expr), append(d.raises, c.raises...)
+		d.addEnsures(c)
 	}
 }
 

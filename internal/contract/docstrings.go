@@ -1,7 +1,6 @@
 package contract
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -145,10 +144,9 @@ func (w *rewriter) helper(name, call item) bool {
 	if s.hasGlobal(name.Text) || slices.Contains(slices.Concat(s.variables, s.specs), name.Text) {
 		return false
 	}
-	var args [][]item
-	for rest := call.inner; len(rest) > 0; {
-		end := cmp.Or(find(rest, ",")+1, len(rest)+1)
-		args, rest = append(args, rest[:end-1]), rest[min(end, len(rest)):]
+	args := splitAtCommas(call.inner)
+	if last := len(args) - 1; len(args[last]) == 0 {
+		args = args[:last]
 	}
 	// write adds texts, and the user's own items.
 	write := func(parts ...any) {

@@ -270,10 +270,8 @@ var specialMoments = map[string]moments{
 func (d *draft) receiverInvariants(instance string) {
 	name, family := d.Callable.Node.Name(), classes.WithNamedBases(d.Callable.Class)
 	when, isSpecial := specialMoments[name]
-	byDeal := func(c *project.Class) bool {
-		return hasDecorator(c.Module, c.Node,
-			"deal.inv")
-	} // it checks every method
+	// The invariant of deal is checked around every method, private ones too.
+	byDeal := func(c *project.Class) bool { return hasDecorator(c.Module, c.Node, "deal.inv") }
 	if !isSpecial && (!project.IsPrivate(name) || slices.ContainsFunc(family, byDeal)) {
 		when = always
 	}

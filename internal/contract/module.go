@@ -110,8 +110,12 @@ func (d *draft) require(s *scope, src source) {
 
 func (d *draft) ensure(s *scope, src source) {
 	if c, err := s.claim(src); d.problems.note(err) {
-		d.Ensures, d.raises = append(d.Ensures, c.Expr), append(d.raises, c.raises...)
+		d.addEnsures(c)
 	}
+}
+
+func (d *draft) addEnsures(c clause) {
+	d.Ensures, d.raises = append(d.Ensures, c.Expr), append(d.raises, c.raises...)
 }
 
 // measure reads a decreases clause into its place, which holds only one.

@@ -73,21 +73,20 @@ func (d *draft) naginiClause(word string, statement *pyast.Node, t *translator) 
 			keep(c)
 		}
 	}
-	ensure := func(c clause) { d.Ensures, d.raises = append(d.Ensures, c.Expr), append(d.raises, c.raises...) }
 	isOutermost, loop := d.module.Parent(statement) == d.Callable.Node, d.loopOf(statement)
 	switch count := arity(call); {
 	case word == "Decreases" && len(args) == 1 && isNoneLiteral(args[0]):
 	case word == "Requires" && count == 1 && isOutermost:
 		add(d.before(), t.claim(args[0]), args[0], func(c clause) { d.Requires = append(d.Requires, c.Expr) })
 	case word == "Ensures" && count == 1 && isOutermost:
-		add(d.after(), t.claim(args[0]), args[0], ensure)
+		add(d.after(), t.claim(args[0]), args[0], d.addEnsures)
 	case word == "Ensures" && count == 2 && isOutermost && args[1].Is(pyast.Lambda) && len(args[1].Params()) == 1:
 		t.values = map[string]string{args[1].Params()[0].Name: Result}
-		add(d.after(), t.claim(args[1].FirstOfBody()), args[1], ensure)
+		add(d.after(), t.claim(args[1].FirstOfBody()), args[1], d.addEnsures)
 	case word == "Exsures" && count == 2 && isOutermost:
 		s := d.after()
 		s.exception = true
-		add(s, "raised("+d.of(args[0]).text+") ==> ("+t.claim(args[1])+")", call, ensure)
+		add(s, "raised("+d.of(args[0]).text+") ==> ("+t.claim(args[1])+")", call, d.addEnsures)
 	case word == "Decreases" && count == 1 && isOutermost:
 		d.decreases(made(t.value(args[0]), pos))
 	case word == "Invariant" && count == 1 && loop != nil:

@@ -142,6 +142,9 @@ const demandSource = `def __demand__(holds, why):
 
 // supply adds a spec function of our own, which a proof does not lower.
 func (r *reading) supply(python string) {
+	if slices.ContainsFunc(r.specs, func(s *Spec) bool { return s.Python == python }) {
+		return
+	}
 	pos := Pos{r.module.Path, 1, 1}
 	if def := r.parseDef(python, pos); def != nil && (&Contract{Specs: r.specs}).SpecNamed(def.Name()) == nil {
 		r.specs = append(r.specs, &Spec{Name: def.Name(), Pos: pos, Python: python, Def: def, Supplied: true})
