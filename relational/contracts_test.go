@@ -14,6 +14,15 @@ import (
 // In contracts.txtar, «a→b» is a in a function that meets its contract, and b in one that breaks it on the last line's
 // call.
 
+func casesIn(t *testing.T, file string) *txtar.Archive {
+	t.Helper()
+	archive, err := txtar.ParseFile(filepath.Join("testdata", "project", file))
+	if err != nil || len(archive.Files) == 0 {
+		t.Fatalf("no cases: %v", err)
+	}
+	return archive
+}
+
 func claim(t *testing.T, text string, which int) (trial, error) {
 	t.Helper()
 	p := version(t, text, which)
@@ -49,12 +58,12 @@ func wantProved(t *testing.T, trials map[string]trial, name string) {
 // A case that starts with ^ gets the file's comment, from its first empty line on, in place of that.
 func contractsIn(t *testing.T, file string) map[string]trial {
 	t.Helper()
-	archive, err := txtar.ParseFile(filepath.Join("testdata", "project", file))
-	if err != nil || len(archive.Files) == 0 {
-		t.Fatalf("no cases: %v", err)
-	}
+	archive := casesIn(t, file)
 	trials := map[string]trial{}
 	for _, c := range archive.Files {
+		if strings.HasPrefix(c.Name, "slow: ") && !*allItems {
+			continue
+		}
 		text, call, _ := strings.Cut(string(c.Data), "\n? ")
 		if rest, extends := strings.CutPrefix(text, "^"); extends {
 			_, common, _ := strings.Cut(string(archive.Comment), "\n\n")
@@ -89,10 +98,7 @@ func TestContractsAreProvedAndTheirBugsAreNot(t *testing.T) {
 
 // In broken.txtar, f breaks its contract. The last line is "? CALL gives OUTCOME".
 func TestWhatBreaksItsContractInAnOddWayHasNoProof(t *testing.T) {
-	archive, err := txtar.ParseFile(filepath.Join("testdata", "project", "broken.txtar"))
-	if err != nil || len(archive.Files) == 0 {
-		t.Fatalf("no cases: %v", err)
-	}
+	archive := casesIn(t, "broken.txtar")
 	for _, c := range archive.Files {
 		text, evidence, _ := strings.Cut(string(c.Data), "\n? ")
 		call, want, _ := strings.Cut(evidence, " gives ")

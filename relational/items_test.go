@@ -3,13 +3,10 @@ package relational_test
 import (
 	"flag"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
-
-	"github.com/rogpeppe/go-internal/txtar"
 
 	"asbefore/relational/prover/backend"
 )
@@ -18,26 +15,7 @@ var allItems = flag.Bool("all-items", false, "also run the slow contracts about 
 
 // items.txtar has the form of contracts.txtar.
 func TestContractsAboutItemsAreProvedAndTheirBugsAreNot(t *testing.T) {
-	archive, err := txtar.ParseFile(filepath.Join("testdata", "project", "items.txtar"))
-	if err != nil || len(archive.Files) == 0 {
-		t.Fatalf("no cases: %v", err)
-	}
-	trials := map[string]trial{}
-	for _, c := range archive.Files {
-		if strings.HasPrefix(c.Name, "slow: ") && !*allItems {
-			continue
-		}
-		text, call, _ := strings.Cut(string(c.Data), "\n? ")
-		right := evaluate(t, version(t, text, oldVersion), call)
-		if right == evaluate(t, version(t, text, nearMiss), call) {
-			t.Errorf("%s: the bug also gives %s", c.Name, right)
-		}
-		trials[c.Name] = mustClaim(t, text, oldVersion)
-		if mustClaim(t, text, nearMiss).hasProducts() {
-			t.Errorf("%s: the bug has a proof", c.Name)
-		}
-	}
-	wantProved(t, trials, backend.SMT)
+	wantProved(t, contractsIn(t, "items.txtar"), backend.SMT)
 }
 
 // pinned has CPython write contracts that deny what an expression gives on seeded arguments, which their preconditions

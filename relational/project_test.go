@@ -5,14 +5,11 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/rogpeppe/go-internal/txtar"
 
 	"asbefore/history/edits"
 	"asbefore/internal/analysis/project"
@@ -164,11 +161,7 @@ func (tr trial) hasProducts() bool { return relationaltest.HasProducts(tr.attemp
 // eachCase checks a file's labels against CPython, and that no near miss gets as far as Dafny.
 func eachCase(t *testing.T, file string, each func(t *testing.T, name, text string, miss trial)) {
 	t.Helper()
-	archive, err := txtar.ParseFile(filepath.Join("testdata", "project", file))
-	if err != nil || len(archive.Files) == 0 {
-		t.Fatalf("no cases in %s: %v", file, err)
-	}
-	for _, c := range archive.Files {
+	for _, c := range casesIn(t, file).Files {
 		t.Run(c.Name, func(t *testing.T) {
 			text, expression, _ := strings.Cut(string(c.Data), "\n? ")
 			before := evaluate(t, version(t, text, oldVersion), expression)

@@ -2,12 +2,9 @@ package relational_test
 
 import (
 	"flag"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/rogpeppe/go-internal/txtar"
 
 	"asbefore/relational/prover/backend"
 )
@@ -15,12 +12,8 @@ import (
 var allRounding = flag.Bool("all-rounding", false, "also run the cases of rounding that are marked as slow")
 
 func TestTheLawsOfRoundingProveWhatHoldsAndNoNearMiss(t *testing.T) {
-	archive, err := txtar.ParseFile(filepath.Join("testdata", "project", "rounding.txtar"))
-	if err != nil || len(archive.Files) == 0 {
-		t.Fatalf("no cases: %v", err)
-	}
 	trials := map[string]trial{}
-	for _, c := range archive.Files {
+	for _, c := range casesIn(t, "rounding.txtar").Files {
 		if strings.HasSuffix(c.Name, "(slow)") && !*allRounding {
 			continue
 		}
